@@ -1,0 +1,52 @@
+"""The classifier contract."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol, TypeAlias
+
+from ._card import ModelCard
+from ._plugin import Host
+from ._units import Patches, Probabilities
+
+Device: TypeAlias = Literal["auto", "cpu", "cuda"]
+Precision: TypeAlias = Literal["auto", "fp32", "fp16", "int8"]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """How a classifier really runs."""
+
+    device: Literal["cpu", "cuda"]
+    precision: Literal["fp32", "fp16", "int8"]
+    digest: str
+    """The SHA-256 of the weights in use."""
+    batch_size: int
+    """The batch that it runs fastest on."""
+    notes: tuple[str, ...] = ()
+    """What the user should know, such as why a visible GPU is not used."""
+
+
+class Classifier(Protocol):
+    @property
+    def card(self) -> ModelCard: ...
+
+    @property
+    def runtime(self) -> Runtime: ...
+
+    def predict(self, patches: Patches) -> Probabilities:
+        """Classify any number of patches. The array is reused, so keep no reference to it."""
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    folder: Path
+    card: ModelCard
+    device: Device
+    precision: Precision
+    host: Host
+
+
+class ClassifierLoader(Protocol):
+    """What a classifier plugin creates."""
+
+    def load(self, request: ModelRequest) -> Classifier: ...

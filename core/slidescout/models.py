@@ -1,0 +1,55 @@
+"""Finds a model folder by name, and loads it through a classifier plugin."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from slidescout_contracts import (
+    Classifier,
+    ClassifierLoader,
+    Device,
+    Kind,
+    ModelCard,
+    ModelError,
+    ModelRequest,
+    Precision,
+)
+
+from .registry import Registry
+
+SHIPPED = Path(__file__).parent / "shipped_models"
+
+
+def model_folder(name: str) -> Path:
+    shipped = {folder.name: folder for folder in SHIPPED.glob("*")}
+    folder = shipped.get(name, Path(name).expanduser())
+    if not folder.is_dir():
+        raise ModelError(
+            f"{name}: no such model folder. Name a folder that holds model.onnx and card.json, "
+            f"or one of: {', '.join(shipped)}."
+        )
+    return folder
+
+
+@dataclass(frozen=True)
+class PluginHost:
+    """The contracts' `Host`."""
+
+    registry: Registry
+    device: Device = "auto"
+    precision: Precision = "auto"
+
+    def load_model(
+        self, name: str, classifier: str = "onnx", options: Mapping[str, Any] | None = None
+    ) -> Classifier:
+        loader: ClassifierLoader = self.create("classifier", classifier, options)
+        folder = model_folder(name)
+        card = ModelCard.read(folder)
+        return loader.load(ModelRequest(folder, card, self.device, self.precision, self))
+
+    def names(self, kind: Kind) -> list[str]:
+        return self.registry.names(kind)
+
+    def create(self, kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:
+        return self.registry.create(kind, name, options)

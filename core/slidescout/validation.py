@@ -1,0 +1,38 @@
+"""Turns wrong settings into one line that names the setting and the remedy."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from slidescout_contracts import ConfigError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    known = sorted(choices)
+    if close := get_close_matches(wrong, known, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."
+
+
+def validate(model: type[Model], values: Mapping[str, Any], where: str) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing, so it is the better thing to report.
+        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        key = ".".join(map(str, problem["loc"]))
+        cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] == "extra_forbidden":
+            hint = suggest(key, model.model_fields) if len(problem["loc"]) == 1 else "Remove it."
+            message = f"unknown setting '{key}'. {hint}"
+        elif problem["type"] == "missing":
+            message = f"'{key}' is required. Set it."
+        elif key:
+            message = f"'{key}' is {problem['input']!r}: {cause}."
+        else:
+            message = f"{cause}."
+        raise ConfigError(f"{where}: {message}") from error

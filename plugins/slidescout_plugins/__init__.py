@@ -1,0 +1,1 @@
+"""The built-in plugins. They import the contracts and nothing of the core."""

@@ -1,0 +1,1 @@
+"""Running, training and exporting patch models."""
