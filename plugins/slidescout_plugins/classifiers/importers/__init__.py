@@ -1,0 +1,1 @@
+"""Makes model folders from other people's models."""

@@ -1,0 +1,1 @@
+"""Runs model folders, with onnxruntime or with torch."""
