@@ -1,0 +1,1 @@
+"""Trains patch classifiers with torch."""
