@@ -1,0 +1,115 @@
+"""Completes a model folder around its fp32 graph."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from slidescout_contracts import (
+    CARD_FILE,
+    GRAPH_FILES,
+    WEIGHTS_FILE,
+    Classifier,
+    ModelCard,
+    ModelError,
+    Patches,
+    PrecisionCheck,
+    Probabilities,
+)
+
+from ..runtimes.options import OnnxOptions
+from ..runtimes.precisions import RealPrecision
+from ..runtimes.sessions import gist
+from ..runtimes.with_onnx import OnnxLoader
+from .comparing import compare, predict_all
+from .quiet import quietly
+from .samples import Sample, at_most
+from .to_fp16 import write_fp16
+from .to_int8 import write_int8
+
+MAX_GRAPH_BYTES = 2_000_000_000
+"""Protobuf's limit for one file, less room for the nodes."""
+
+_CALIBRATION_PATCHES = 256
+_VALIDATION_PATCHES = 5000
+_SAME_PROBABILITY = 2e-3
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A place to write a model's files. They replace those in `folder` only if all goes well."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
+        yield Path(name)
+        # With the card gone first and back last, a mix of two models never looks like one.
+        (folder / CARD_FILE).unlink(missing_ok=True)
+        for file in (*GRAPH_FILES.values(), WEIGHTS_FILE, CARD_FILE):
+            if (Path(name) / file).exists():
+                (Path(name) / file).replace(folder / file)
+            else:
+                (folder / file).unlink(missing_ok=True)
+
+
+def open_graph(folder: Path, card: ModelCard, precision: RealPrecision = "fp32") -> Classifier:
+    return OnnxLoader(OnnxOptions()).open(folder, card, precision)
+
+
+def check_parity(
+    folder: Path, card: ModelCard, patches: Patches, expected: Probabilities, source: object
+) -> None:
+    difference = np.abs(open_graph(folder, card).predict(patches) - expected).max()
+    if not difference <= _SAME_PROBABILITY:
+        raise ModelError(
+            f"{source}: the ONNX graph's probabilities differ from the network's by "
+            f"{difference:.3g}. Look for layers that are random, or that mix a batch's patches."
+        )
+
+
+def finish(
+    folder: Path, card: ModelCard, calibration: Sample | None, validation: Sample | None
+) -> ModelCard:
+    """Add the checked cheaper graphs, if there are patches to make them with, and the card."""
+    card = card.model_copy(update={"checks": {}})
+    if calibration and validation and len(calibration[1]) and len(validation[1]):
+        card = _add_cheaper_graphs(
+            folder,
+            card,
+            at_most(calibration, _CALIBRATION_PATCHES),
+            at_most(validation, _VALIDATION_PATCHES),
+        )
+    (folder / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", "utf-8")
+    return card
+
+
+def _add_cheaper_graphs(
+    folder: Path, card: ModelCard, calibration: Sample, validation: Sample
+) -> ModelCard:
+    patch_set, indices = validation
+    truth = np.array([card.classes.index(name) for name in patch_set.classes])
+    truth = truth[patch_set.labels[indices]]
+    fp32 = predict_all(open_graph(folder, card), validation).argmax(axis=1)
+    source = folder / GRAPH_FILES["fp32"]
+    checks: dict[Literal["fp16", "int8"], PrecisionCheck] = {}
+    limits = list(card.limits)
+    for precision in ("fp16", "int8"):
+        target = folder / GRAPH_FILES[precision]
+        try:
+            with quietly():
+                if precision == "fp16":
+                    write_fp16(source, target)
+                else:
+                    write_int8(source, target, calibration)
+            called = predict_all(open_graph(folder, card, precision), validation).argmax(axis=1)
+        except OSError:
+            raise
+        except Exception as error:
+            # An operator that will not convert must not cost the user a trained model.
+            target.unlink(missing_ok=True)
+            cause = gist(str(error).replace(f"{folder}/", ""))
+            limits.append(f"There is no {precision} graph, because conversion failed: {cause}.")
+        else:
+            checks[precision] = compare(card, truth, fp32, called)
+    return card.model_copy(update={"checks": checks, "limits": limits})

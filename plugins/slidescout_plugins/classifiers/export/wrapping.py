@@ -1,0 +1,113 @@
+"""Puts a network's normalisation and softmax into its graph."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from ..runtimes.graph_files import messages_in
+
+OPSET = 18
+OURS = "slidescout/"
+"""Starts the name of every node that is added here."""
+
+_FIRST_WITH_PER_CHANNEL_SCALES = 13
+
+
+def wrap(
+    network: onnx.ModelProto,
+    *,
+    patch_px: int,
+    classes: int,
+    mean: Sequence[float],
+    std: Sequence[float],
+    layout: Literal["nchw", "nhwc"] = "nchw",
+    output: Literal["logits", "probabilities"] = "logits",
+    batch: int | str = "N",
+) -> onnx.ModelProto:
+    """A graph from uint8 `[N, H, W, 3]` to probabilities. It may take over `network`.
+
+    The network is given `(pixel / 255 - mean) / std`. If it has one output where there are two
+    classes, that output is the second class's.
+    """
+    model = _recent(network)
+    graph = model.graph
+    (takes,), gives = real_inputs(graph), graph.output[0]
+    width = gives.type.tensor_type.shape.dim[-1:]
+    binary = classes == 2 and bool(width) and width[0].dim_value == 1
+    shape = (3, 1, 1) if layout == "nchw" else (3,)
+    constants = {
+        "mean": 255 * np.reshape(mean, shape),
+        "gain": 1 / (255 * np.reshape(std, shape)),
+    } | ({"one": np.ones(1)} if binary else {})
+    graph.initializer.extend(
+        numpy_helper.from_array(value.astype(np.float32), OURS + name)
+        for name, value in constants.items()
+    )
+    for node in reversed(_prologue(takes.name, layout)):
+        graph.node.insert(0, node)
+    graph.node.extend(_epilogue(gives.name, output, binary, classes))
+    for declared in (graph.input, graph.output, graph.value_info):
+        del declared[:]
+    graph.input.append(_declare("patches", TensorProto.UINT8, [batch, patch_px, patch_px, 3]))
+    graph.output.append(_declare("probabilities", TensorProto.FLOAT, [batch, classes]))
+    strip_metadata(model)
+    return model
+
+
+def real_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
+    """Old exporters list the weights among the inputs."""
+    weights = {tensor.name for tensor in graph.initializer}
+    return [each for each in graph.input if each.name not in weights]
+
+
+def strip_metadata(model: onnx.ModelProto) -> None:
+    """Exporters record stack traces, with the paths of the machine that they ran on."""
+    for message in messages_in(model):
+        for field in ("doc_string", "metadata_props"):
+            if field in message.DESCRIPTOR.fields_by_name:
+                message.ClearField(field)
+
+
+def _recent(model: onnx.ModelProto) -> onnx.ModelProto:
+    opset = max(each.version for each in model.opset_import if each.domain in ("", "ai.onnx"))
+    if opset < _FIRST_WITH_PER_CHANNEL_SCALES:
+        model = onnx.version_converter.convert_version(model, _FIRST_WITH_PER_CHANNEL_SCALES)
+    # Before IR 4 every weight had to be an input too.
+    model.ir_version = max(model.ir_version, 7)
+    return model
+
+
+def _prologue(result: str, layout: str) -> list[onnx.NodeProto]:
+    # Transposing before the cast moves a quarter of the bytes.
+    order = (0, 3, 1, 2) if layout == "nchw" else (0, 1, 2, 3)
+    return [
+        _node("Transpose", [OURS + "patches"], "ordered", perm=order),
+        _node("Cast", [OURS + "ordered"], "pixels", to=TensorProto.FLOAT),
+        _node("Sub", [OURS + "pixels", OURS + "mean"], "centred"),
+        helper.make_node("Mul", [OURS + "centred", OURS + "gain"], [result], OURS + "normalised"),
+    ]
+
+
+def _epilogue(source: str, output: str, binary: bool, classes: int) -> list[onnx.NodeProto]:
+    squash = "Sigmoid" if binary or classes == 1 else "Softmax"
+    last = squash if output == "logits" else "Identity"
+    flat = _node("Flatten", [source], "scores")
+    if not binary:
+        return [flat, _node(last, [OURS + "scores"], "probabilities")]
+    return [
+        flat,
+        _node(last, [OURS + "scores"], "second"),
+        _node("Sub", [OURS + "one", OURS + "second"], "first"),
+        _node("Concat", [OURS + "first", OURS + "second"], "probabilities", axis=1),
+    ]
+
+
+def _node(op: str, inputs: list[str], name: str, **attributes: object) -> onnx.NodeProto:
+    return helper.make_node(op, inputs, [OURS + name], OURS + name, None, None, None, **attributes)
+
+
+def _declare(name: str, kind: int, shape: list[int | str]) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(OURS + name, kind, shape)
