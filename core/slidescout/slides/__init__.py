@@ -1,0 +1,1 @@
+"""Opens slides and reads their pixels."""

@@ -1,0 +1,72 @@
+"""Which files are slides, and what each slide is called."""
+
+import re
+from collections.abc import Hashable, Iterable
+from os import PathLike
+from pathlib import Path
+
+from ..registry import Registry
+from .opening import readers
+
+_SLIDE_SUFFIXES = (
+    *(".ome.tiff", ".ome.tif", ".tiff", ".tif", ".btf", ".svs", ".ndpi", ".vms", ".vmu"),
+    *(".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm"),
+)
+# In a folder, these are far more often thumbnails or results than slides.
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+
+_DICOM_HEADER_BYTES = 1 << 18
+_DICOM_ROWS_TAG = b"\x28\x00\x10\x00US"
+_DICOM_SERIES_UID = re.compile(rb"\x20\x00\x0e\x00UI.\x00([0-9.]+)", re.DOTALL)
+
+
+def slide_name(path: str | PathLike[str]) -> str:
+    """The file's name without a known extension. It is safe as the name of a folder."""
+    name = Path(path).name
+    known = _SLIDE_SUFFIXES + _PICTURE_SUFFIXES
+    suffix = next((each for each in known if name.lower().endswith(each)), "")
+    stem = name[: len(name) - len(suffix)]
+    return next((each for each in (stem, name) if each.strip(". ")), "slide")
+
+
+def find_slides(
+    paths: Iterable[str | PathLike[str]], registry: Registry | None = None
+) -> list[Path]:
+    """Each slide once. Folders are searched to any depth; files are taken as given.
+
+    With a registry, folders also yield the formats that its readers add.
+    """
+    added = [suffix for each in readers(registry) for suffix in each.suffixes] if registry else []
+    slides: dict[Hashable, Path] = {}
+    for path in map(Path, paths):
+        for file in _slides_in(path, (*_SLIDE_SUFFIXES, *added)) if path.is_dir() else [path]:
+            slides.setdefault(_identity(file), file)
+    return list(slides.values())
+
+
+def _slides_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.name.lower().endswith(suffixes)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+
+
+def _identity(path: Path) -> Hashable:
+    """The files of one DICOM slide share a folder and a series."""
+    if path.suffix.lower() == ".dcm" and (series := _dicom_series(path)):
+        return path.parent.resolve(), series
+    return path.parent.resolve() / path.name
+
+
+def _dicom_series(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            header = file.read(_DICOM_HEADER_BYTES)
+    except OSError:
+        return None
+    # Tags ascend: series that the file refers to come before its own, and its size comes after.
+    found = _DICOM_SERIES_UID.findall(header.partition(_DICOM_ROWS_TAG)[0])
+    return found[-1] if found else None

@@ -1,0 +1,1 @@
+"""Tells tissue from glass in an overview."""
