@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting, as in sampler.stride=0.5."),
+]
+DeviceOption = Annotated[
+    str | None, typer.Option("--device", metavar="auto|cpu|cuda", help="Where the model runs.")
+]
+MppOption = Annotated[
+    float | None, typer.Option("--mpp", help="The slides' µm/px, in place of their metadata.")
+]
+SeedOption = Annotated[int | None, typer.Option("--seed", help="Seeds every random choice.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user typed, as a layer of settings."""
+    return {key: value for key, value in options.items() if value is not None}

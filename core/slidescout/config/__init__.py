@@ -1,0 +1,1 @@
+"""Settings: recipes, YAML files and `--set`."""

@@ -1,0 +1,1 @@
+"""From one slide to its results."""

@@ -1,0 +1,23 @@
+"""How much of the tissue a run has seen."""
+
+import numpy as np
+from scipy import ndimage
+
+from slidescout_contracts import Observations, Scene
+
+
+def coverage(scene: Scene, seen: Observations) -> dict[str, float]:
+    """The widest gap is the diameter of the largest lesion that could lie between patches."""
+    tiles = scene.tiles
+    visited = np.zeros_like(tiles.values)
+    visited[tiles.index(seen.centres)] = True
+    unseen = tiles.values & ~visited
+    # Glass bounds a gap as a patch does: a lesion lies in tissue.
+    reach = ndimage.distance_transform_edt(np.pad(unseen, 1)).max()
+    tile_um = scene.patch_side * scene.geometry.mpp
+    return {
+        "tissue_mm2": scene.geometry.mm2(int(scene.tissue.values.sum()) * scene.tissue.cell**2),
+        "tissue_tiles": int(tiles.values.sum()),
+        "sampled_share": float(1 - unseen.sum() / max(tiles.values.sum(), 1)),
+        "widest_gap_um": round(2 * float(reach) * tile_um),
+    }

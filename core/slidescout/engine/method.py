@@ -1,0 +1,113 @@
+"""A sampler and aggregators that have been checked to fit together, and their run on one scene."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from slidescout_contracts import (
+    Aggregator,
+    ConfigError,
+    Host,
+    ModelCard,
+    Needs,
+    Observations,
+    PluginError,
+    Proposal,
+    Result,
+    Sampler,
+    Scene,
+    SlidescoutError,
+)
+
+from ..config.run import RunConfig
+from .survey import Look, Survey
+
+
+@dataclass
+class Findings:
+    """The contracts' `Evidence`. It holds all results once the aggregators have run."""
+
+    name: str
+    card: ModelCard
+    survey: Survey
+    rng: np.random.Generator
+    host: Host
+    results: dict[str, Result] = field(default_factory=dict)
+
+    @property
+    def scene(self) -> Scene:
+        return self.survey.scene
+
+    @property
+    def observations(self) -> Observations:
+        return self.survey.observations
+
+    def classify(self, proposal: Proposal) -> Observations:
+        return self.survey.classify(proposal)
+
+
+class Method:
+    def __init__(self, config: RunConfig, host: Host) -> None:
+        self._config = config
+        self._host = host
+        sampler = self._new_sampler()
+        self._aggregators: Mapping[str, Aggregator] = {
+            name: host.create("aggregator", name, options)
+            for name, options in config.aggregators.items()
+        }
+        self._needs = {f"sampler '{config.sampler.name}'": sampler.needs}
+        self._needs |= {f"aggregator '{name}'": one.needs for name, one in self._aggregators.items()}
+
+        order = list(self._aggregators)
+        for position, (who, needs) in enumerate(self._needs.items()):
+            self._require(who, needs, order[: max(position - 1, 0)], sampler)
+
+    def require_roles(self, card: ModelCard) -> None:
+        for who, needs in self._needs.items():
+            if missing := [role for role in needs.roles if role not in card.roles]:
+                raise ConfigError(
+                    f"The {who} needs the role '{missing[0]}', which {self._config.model} lacks. "
+                    "Add it to 'roles' in card.json, or do without that plugin "
+                    "(--set aggregators.NAME=off, --sampler NAME)."
+                )
+
+    def apply(self, name: str, scene: Scene, card: ModelCard, look: Look) -> Findings:
+        # Two streams, so that aggregators draw the same whatever the sampler has drawn.
+        sampling, aggregating = np.random.default_rng(self._config.seed).spawn(2)
+        survey = Survey(scene, card.classes, card.roles, look)
+        findings = Findings(name, card, survey, aggregating, self._host)
+        with _blamed_on(f"sampler '{self._config.sampler.name}'"):
+            survey.follow(self._new_sampler(), sampling)
+        for key, aggregator in self._aggregators.items():
+            with _blamed_on(f"aggregator '{key}'"):
+                findings.results[key] = aggregator.aggregate(findings)
+        return findings
+
+    def _new_sampler(self) -> Sampler:
+        return self._host.create("sampler", self._config.sampler.name, self._config.sampler.options)
+
+    def _require(self, who: str, needs: Needs, earlier: list[str], sampler: Sampler) -> None:
+        if missing := [name for name in needs.results if name not in earlier]:
+            raise ConfigError(f"The {who} needs '{missing[0]}'. List it earlier in 'aggregators'.")
+        if needs.annotations and self._config.annotations is None:
+            raise ConfigError(f"The {who} needs annotations. Name them with --annotations.")
+        if needs.every_tile and not sampler.covers_every_tile:
+            raise ConfigError(
+                f"The {who} needs every tile, and the sampler '{self._config.sampler.name}' "
+                "leaves gaps. Use a tile-by-tile sampler."
+            )
+
+
+@contextmanager
+def _blamed_on(who: str) -> Iterator[None]:
+    try:
+        yield
+    except PluginError as error:
+        raise PluginError(f"The {who} {error}. Report this to its author.") from error
+    except (SlidescoutError, OSError):
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise PluginError(f"The {who} failed ({cause}). Report this to its author.") from error
