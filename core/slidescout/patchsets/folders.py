@@ -1,6 +1,5 @@
 """A folder of images for each class, as Kather 2016 and NCT-CRC-HE come."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,21 +11,10 @@ from PIL import Image
 
 from slidescout_contracts import DataError, Mpp, Patches
 
+from .grouping import groups_in
 from .layout import MAX_PATCH_PX
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
-
-# Patients come first, as one patient may have several slides. The letters that follow "TCGA-" in
-# NCT-CRC-HE's names are random, and match nothing here.
-_GROUP_PATTERNS = [
-    re.compile(rf"(?<![a-z0-9])({pattern})", re.IGNORECASE)
-    for pattern in (
-        r"TCGA-[a-z0-9]{2}-[a-z0-9]{4}(?![a-z0-9])",
-        r"(?:patient|case)[-_ ]?\d+",
-        r"CRC-Prim-HE-\d+",
-        r"slide[-_ ]?\d+",
-    )
-]
 
 
 class FolderPatchSet:
@@ -40,7 +28,7 @@ class FolderPatchSet:
         self.paths = [path for paths in by_class.values() for path in paths]
         counts = [len(paths) for paths in by_class.values()]
         self.labels = np.repeat(np.arange(len(counts), dtype=np.intp), counts)
-        self.groups = _groups([path.relative_to(folder).as_posix() for path in self.paths])
+        self.groups = groups_in([path.relative_to(folder).as_posix() for path in self.paths])
         self.patch_px = _common_side(self.paths)
 
     def read(self, indices: NDArray[np.intp]) -> Patches:
@@ -78,15 +66,6 @@ def _images(class_folder: Path) -> list[Path]:
             f"({', '.join(IMAGE_SUFFIXES)}). Add some, or remove the folder."
         )
     return sorted(images, key=Path.as_posix)
-
-
-def _groups(names: Sequence[str]) -> NDArray[np.str_] | None:
-    """The patient or slide in each name, if every name has one."""
-    for pattern in _GROUP_PATTERNS:
-        found = [match[1].lower() for match in map(pattern.search, names) if match]
-        if len(found) == len(names):
-            return np.array(found)
-    return None
 
 
 def _common_side(paths: Sequence[Path]) -> int:

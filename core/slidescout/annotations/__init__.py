@@ -1,0 +1,1 @@
+"""Reads ASAP, ImageScope, QuPath and point files into one type."""

@@ -1,0 +1,48 @@
+"""What each format's parser gives: shapes, and the names that they were drawn under."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+import numpy as np
+import shapely
+
+from slidescout_contracts import Points
+
+MAX_COORDINATE = 1e9
+
+
+@dataclass(frozen=True)
+class Mark:
+    shape: shapely.Geometry
+    """A valid area, points, or an open line."""
+    names: tuple[str, ...]
+    """What may say its group, the most particular first. Blank ones do not count."""
+
+
+def vertices(elements: Iterable[Element]) -> Points:
+    """The `X` and `Y` of XML elements, which have decimal commas in some locales."""
+    found = [float(each.attrib[axis].replace(",", ".")) for each in elements for axis in "XY"]
+    return checked(np.reshape(found, (-1, 2)))
+
+
+def checked(coordinates: Points) -> Points:
+    wrong = coordinates[~(np.abs(coordinates) < MAX_COORDINATE)]
+    if len(wrong):
+        raise ValueError(f"{wrong[0]} is not a position on a slide")
+    return coordinates
+
+
+def enclosed(ring: Points) -> shapely.Geometry:
+    return repaired(shapely.Polygon(ring)) if len(ring) >= 3 else shapely.Polygon()
+
+
+def repaired(area: shapely.Geometry) -> shapely.Geometry:
+    """Mend an outline that crosses itself.
+
+    `buffer(0)` would lose one lobe of a figure of eight, and the even-odd rule would make a hole
+    wherever the pen went round twice.
+    """
+    if area.is_valid:
+        return area
+    return shapely.make_valid(area, method="structure", keep_collapsed=False)

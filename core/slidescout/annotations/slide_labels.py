@@ -1,0 +1,65 @@
+"""A table of what is known of each slide, such as CAMELYON16's `reference.csv`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from slidescout_contracts import DataError
+
+from ..slides.names import slide_name
+from ..tables import UserTable, read_table
+
+_YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", "0.0"), False
+)
+_TUMOUR_OR_NOT = (
+    dict.fromkeys(("tumour", "tumor", "metastasis", "positive"), True)
+    | dict.fromkeys(("normal", "negative"), False)
+    | _YES_OR_NO
+)
+_COLUMNS = {
+    "label": ("is_tumour", "is_tumor", "tumour", "tumor", "class", "diagnosis", "truth"),
+    "patient": ("patient_id", "patient_name", "case", "case_id", "subject", "subject_id"),
+    "fully_annotated": (),
+}
+
+
+@dataclass(frozen=True)
+class SlideLabel:
+    """None stands for an empty cell."""
+
+    has_tumour: bool | None = None
+    patient: str | None = None
+    fully_annotated: bool | None = None
+
+
+def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
+    """The rows, by the slide's name in folded case and without its extension."""
+    table = read_table(
+        path,
+        required={"slide": ("slide_id", "slide_name", "filename", "file", "image", "name")},
+        optional=_COLUMNS,
+        headerless=("slide", "label", "tumour_type", "lesion_size"),
+    )
+    if not set(_COLUMNS) & set(table.columns):
+        raise DataError(f"{path}: has none of the columns {', '.join(_COLUMNS)}. Add one.")
+    rows = map(
+        SlideLabel,
+        _answers(table, "label", _TUMOUR_OR_NOT),
+        [patient.casefold() or None for patient in table.texts("patient")],
+        _answers(table, "fully_annotated", _YES_OR_NO),
+    )
+    labels: dict[str, SlideLabel] = {}
+    for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):
+        if slide and labels.setdefault(slide_name(Path(slide)).casefold(), label) != label:
+            raise table.error(row, f"{slide} is listed before, with other values. Keep one row.")
+    return labels
+
+
+def _answers(table: UserTable, column: str, words: Mapping[str, bool]) -> list[bool | None]:
+    texts = table.texts(column)
+    for row, text in enumerate(texts):
+        if text and text.casefold() not in words:
+            yes, no = (next(word for word in words if words[word] is it) for it in (True, False))
+            raise table.error(row, f"{column} is '{text}'. Write {yes} or {no}.")
+    return [words.get(text.casefold()) for text in texts]

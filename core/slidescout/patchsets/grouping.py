@@ -1,0 +1,30 @@
+"""Finds the patient or slide in file names that really say it."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def _word(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z0-9]){pattern}", re.IGNORECASE)
+
+
+# The letters that follow "TCGA-" in NCT-CRC-HE's names are random, and match nothing here.
+_PATIENT = _word(r"(TCGA-[a-z0-9]{2}-[a-z0-9]{4}(?![a-z0-9])|(patient|case)[-_ ]?\d+)")
+_SLIDE = _word(r"(CRC-Prim-HE-\d+|slide[-_ ]?\d+)")
+
+
+def patient_in(name: str) -> str | None:
+    match = _PATIENT.search(name)
+    return match[0].lower() if match else None
+
+
+def groups_in(names: Sequence[str]) -> NDArray[np.str_] | None:
+    """The patient, or else the slide, of each image, if every name has one."""
+    for pattern in (_PATIENT, _SLIDE):
+        found = [match[0].lower() for match in map(pattern.search, names) if match]
+        if len(found) == len(names):
+            return np.array(found)
+    return None
