@@ -1,0 +1,61 @@
+"""A coarse grid of boxes, each of which holds a few randomly placed patches."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from slidescout_contracts import Corners, Mask, Points, Raster, Scene
+
+TRIES = 32
+
+
+class Boxes:
+    """Only the boxes in or beside tissue are kept. They are numbered row by row."""
+
+    def __init__(self, scene: Scene, side: float, rng: np.random.Generator) -> None:
+        self._scene, self._side, self._rng = scene, side, rng
+        shape = np.ceil(np.divide([scene.geometry.height, scene.geometry.width], side)).astype(int)
+        grid = Raster(np.zeros(shape, bool), side)
+        grid.values[grid.index(scene.tiles.centres())] = True
+        kept = ndimage.binary_dilation(grid.values, np.ones((3, 3)))
+        self.centres: Points = grid.centres(kept)
+        self._numbers = grid.with_values(kept.cumsum().reshape(shape) - 1)
+        self._placed = np.empty((len(self.centres), 0, 2))
+
+        _, on_tissue = self._candidates(np.arange(len(self.centres)))
+        self.tiles = on_tissue.mean(axis=1) * (side / scene.patch_side) ** 2
+        """How many tiles of tissue each box holds."""
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        return np.isfinite(self._placed[..., 0]).sum(axis=1)
+
+    def holding(self, centres: Points) -> NDArray[np.intp]:
+        return self._numbers.at(centres)
+
+    def place(self, wanted: NDArray[np.intp]) -> Corners:
+        """Add that many patches to each box, on tissue, and apart from the others if they fit."""
+        before = self._placed.shape[1]
+        for done in range(wanted.max(initial=0)):
+            self._place_one(np.flatnonzero(wanted > done))
+        added = self._placed[:, before:].reshape(-1, 2)
+        return added[np.isfinite(added[:, 0])].astype(np.int64)
+
+    def _place_one(self, boxes: NDArray[np.intp]) -> None:
+        candidates, on_tissue = self._candidates(boxes)
+        overlaps = np.zeros_like(on_tissue)
+        for earlier in self._placed[boxes].swapaxes(0, 1):
+            apart = np.abs(candidates - earlier[:, None])
+            overlaps |= np.maximum(apart[..., 0], apart[..., 1]) < self._scene.patch_side
+        best = (on_tissue * (2 - overlaps)).argmax(axis=1)
+        found = on_tissue.any(axis=1)
+        layer = np.full((len(self.centres), 1, 2), np.nan)
+        layer[boxes[found], 0] = candidates[found, best[found]]
+        self._placed = np.concatenate([self._placed, layer], axis=1)
+
+    def _candidates(self, boxes: NDArray[np.intp]) -> tuple[Corners, Mask]:
+        # A pixel short of the edge, so that rounding leaves each centre in its own box.
+        reach = self._side / 2 - 1
+        jitter = self._rng.uniform(-reach, reach, (len(boxes), TRIES, 2))
+        xy = self._scene.corners(self.centres[boxes, None] + jitter)
+        return xy, self._scene.on_tissue(xy.reshape(-1, 2)).reshape(-1, TRIES)

@@ -1,0 +1,1 @@
+"""Geometry and statistics that samplers and aggregators share."""
