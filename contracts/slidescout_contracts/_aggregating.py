@@ -27,6 +27,8 @@ class Figure:
     text: str
     """The value as people read it, with its unit and any interval."""
     method: str = ""
+    interval: tuple[float, float] | None = None
+    """A 95% interval, which adds the columns `<column>_low` and `<column>_high`."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,10 @@ class Evidence(Protocol):
     @property
     def observations(self) -> Observations:
         """All that has been classified, including what aggregators asked for."""
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the sampler may have left tissue unseen."""
 
     @property
     def results(self) -> Mapping[str, Result]:

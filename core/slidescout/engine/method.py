@@ -34,6 +34,7 @@ class Findings:
     survey: Survey
     rng: np.random.Generator
     host: Host
+    is_sparse: bool
     results: dict[str, Result] = field(default_factory=dict)
 
     @property
@@ -58,7 +59,9 @@ class Method:
             for name, options in config.aggregators.items()
         }
         self._needs = {f"sampler '{config.sampler.name}'": sampler.needs}
-        self._needs |= {f"aggregator '{name}'": one.needs for name, one in self._aggregators.items()}
+        self._needs |= {
+            f"aggregator '{name}'": one.needs for name, one in self._aggregators.items()
+        }
 
         order = list(self._aggregators)
         for position, (who, needs) in enumerate(self._needs.items()):
@@ -77,9 +80,11 @@ class Method:
         # Two streams, so that aggregators draw the same whatever the sampler has drawn.
         sampling, aggregating = np.random.default_rng(self._config.seed).spawn(2)
         survey = Survey(scene, card.classes, card.roles, look)
-        findings = Findings(name, card, survey, aggregating, self._host)
+        sampler = self._new_sampler()
+        is_sparse = not sampler.covers_every_tile
+        findings = Findings(name, card, survey, aggregating, self._host, is_sparse)
         with _blamed_on(f"sampler '{self._config.sampler.name}'"):
-            survey.follow(self._new_sampler(), sampling)
+            survey.follow(sampler, sampling)
         for key, aggregator in self._aggregators.items():
             with _blamed_on(f"aggregator '{key}'"):
                 findings.results[key] = aggregator.aggregate(findings)
