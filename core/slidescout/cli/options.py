@@ -6,13 +6,18 @@ import typer
 
 Assignments = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting, as in sampler.stride=0.5."),
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change one setting, as in sampler.stride=0.5."
+    ),
 ]
 DeviceOption = Annotated[
     str | None, typer.Option("--device", metavar="auto|cpu|cuda", help="Where the model runs.")
 ]
 MppOption = Annotated[
     float | None, typer.Option("--mpp", help="The slides' µm/px, in place of their metadata.")
+]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace results that were made in another way.")
 ]
 SeedOption = Annotated[int | None, typer.Option("--seed", help="Seeds every random choice.")]
 

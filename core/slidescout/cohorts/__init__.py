@@ -1,0 +1,1 @@
+"""Many slides, and the folder that holds their results."""

@@ -1,0 +1,38 @@
+"""One row for each slide."""
+
+from collections.abc import Sequence
+
+from slidescout_contracts import Scalar, Table
+
+from ..engine.record import Record
+
+
+def figure_labels(records: Sequence[Record]) -> dict[str, str]:
+    """The label of each column that any slide has a figure for."""
+    return {figure.column: figure.label for record in records for figure in record.figures}
+
+
+def summary_table(records: Sequence[Record]) -> Table:
+    rows = [_row(record) for record in records]
+    columns = [
+        *dict.fromkeys(column for row in rows for column in row if column != "error"),
+        "error",
+    ]
+    return Table(columns, [[row.get(column) for column in columns] for row in rows])
+
+
+def _row(record: Record) -> dict[str, Scalar]:
+    row: dict[str, Scalar] = {
+        "slide": record.slide.name,
+        "status": record.status,
+        "patches": record.patches,
+        "unreadable_patches": record.unreadable_patches,
+        "widest_gap_um": record.coverage.get("widest_gap_um"),
+        "seconds": round(record.timings["total"], 2) if record.timings else None,
+        "error": record.error,
+    }
+    for figure in record.figures:
+        row[figure.column] = figure.value
+        if figure.interval:
+            row[f"{figure.column}_low"], row[f"{figure.column}_high"] = figure.interval
+    return row
