@@ -36,6 +36,10 @@ class Case(Protocol):
     def has_tumour(self) -> bool | None:
         """The slide's true label, if it has one."""
 
+    @property
+    def stroma_fraction(self) -> float | None:
+        """The true S/(T+S), if a table gives it."""
+
 
 @dataclass(frozen=True)
 class Curve:
