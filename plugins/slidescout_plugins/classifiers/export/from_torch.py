@@ -55,7 +55,15 @@ def export_model(
         if weights:
             (stage / WEIGHTS_FILE).write_bytes(_serialised(network))
         graph = _trace(network, card.patch_px, name)
-        graph = wrap(graph, patch_px=card.patch_px, classes=len(card.classes), mean=mean, std=std)
+        binary = graph.graph.output[0].type.tensor_type.shape.dim[-1].dim_value == 1
+        graph = wrap(
+            graph,
+            patch_px=card.patch_px,
+            classes=len(card.classes),
+            mean=mean,
+            std=std,
+            binary=binary,
+        )
         onnx.save(graph, stage / GRAPH_FILES["fp32"])
         del graph, network
         check_parity(stage, card, patches, expected, name)

@@ -25,18 +25,17 @@ def wrap(
     std: Sequence[float],
     layout: Literal["nchw", "nhwc"] = "nchw",
     output: Literal["logits", "probabilities"] = "logits",
+    binary: bool = False,
     batch: int | str = "N",
 ) -> onnx.ModelProto:
     """A graph from uint8 `[N, H, W, 3]` to probabilities. It may take over `network`.
 
-    The network is given `(pixel / 255 - mean) / std`. If it has one output where there are two
-    classes, that output is the second class's.
+    The network is given `(pixel / 255 - mean) / std`. If `binary`, it has one output,
+    which is for the second of two classes.
     """
     model = _recent(network)
     graph = model.graph
     (takes,), gives = real_inputs(graph), graph.output[0]
-    width = gives.type.tensor_type.shape.dim[-1:]
-    binary = classes == 2 and bool(width) and width[0].dim_value == 1
     shape = (3, 1, 1) if layout == "nchw" else (3,)
     constants = {
         "mean": 255 * np.reshape(mean, shape),
@@ -48,7 +47,7 @@ def wrap(
     )
     for node in reversed(_prologue(takes.name, layout)):
         graph.node.insert(0, node)
-    graph.node.extend(_epilogue(gives.name, output, binary, classes))
+    graph.node.extend(_epilogue(gives.name, output, binary))
     for declared in (graph.input, graph.output, graph.value_info):
         del declared[:]
     graph.input.append(_declare("patches", TensorProto.UINT8, [batch, patch_px, patch_px, 3]))
@@ -91,8 +90,8 @@ def _prologue(result: str, layout: str) -> list[onnx.NodeProto]:
     ]
 
 
-def _epilogue(source: str, output: str, binary: bool, classes: int) -> list[onnx.NodeProto]:
-    squash = "Sigmoid" if binary or classes == 1 else "Softmax"
+def _epilogue(source: str, output: str, binary: bool) -> list[onnx.NodeProto]:
+    squash = "Sigmoid" if binary else "Softmax"
     last = squash if output == "logits" else "Identity"
     flat = _node("Flatten", [source], "scores")
     if not binary:

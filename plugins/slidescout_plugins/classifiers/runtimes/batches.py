@@ -71,5 +71,5 @@ class BatchedClassifier:
 
 def are_probabilities(output: NDArray[Any]) -> bool:
     in_range = np.all((output >= 0) & (output <= 1 + _ROUNDING))
-    sums_to_one = output.shape[1] == 1 or np.all(np.abs(output.sum(axis=1) - 1) <= _ROUNDING)
+    sums_to_one = np.all(np.abs(output.sum(axis=1) - 1) <= _ROUNDING)
     return bool(in_range and sums_to_one)

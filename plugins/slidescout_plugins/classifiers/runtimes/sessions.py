@@ -15,14 +15,16 @@ from .ort import onnxruntime
 
 Session: TypeAlias = Any
 
+_CPU = "CPUExecutionProvider"
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
-_INSTALL_CUDA = "Install the CUDA libraries with: pip install 'slidescout[cuda]'."
+_INSTALL_CPU = "CPUExecutionProvider"
+_CUDA = "Install the CUDA libraries with: pip install 'slidescout[cuda]'."
 
 
 def cpu_session(graph: Path, threads: int | None = None) -> Session:
     try:
-        return _session(graph, ["CPUExecutionProvider"], threads or usable_cores())
+        return _session(graph, [_CPU], threads or usable_cores())
     except Exception as error:
         raise ModelError(
             f"{graph}: onnxruntime cannot load it ({gist(error)}). Copy or export the model again."
@@ -58,6 +60,15 @@ def run(session: Session, batch: NDArray[Any]) -> NDArray[Any]:
     binding.bind_output(session.get_outputs()[0].name)
     session.run_with_iobinding(binding)
     return binding.copy_outputs_to_cpu()[0]
+
+
+def simplify(graph: Path, target: Path) -> None:
+    """Save a copy with constants and batch normalisation folded, still in standard operators."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(graph, options, [_CPU])
 
 
 def gist(error: object) -> str:

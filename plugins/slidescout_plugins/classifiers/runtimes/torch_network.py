@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 class PatchNetwork(nn.Module):
-    """From uint8 `[N, H, W, 3]` to probabilities."""
+    """From uint8 `[N, H, W, 3]` to probabilities. A lone logit is the second of two classes."""
 
     mean: Tensor
     std: Tensor
@@ -22,4 +22,6 @@ class PatchNetwork(nn.Module):
     @torch.inference_mode()
     def forward(self, patches: Tensor) -> Tensor:
         logits = self.network((patches.permute(0, 3, 1, 2) / 255 - self.mean) / self.std).float()
-        return logits.sigmoid() if logits.shape[1] == 1 else logits.softmax(dim=1)
+        if logits.shape[1] == 1:
+            logits = torch.cat([torch.zeros_like(logits), logits], dim=1)
+        return logits.softmax(dim=1)
