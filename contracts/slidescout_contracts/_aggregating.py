@@ -60,6 +60,8 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Scalar]]
     header: bool = True
+    cohort: bool = False
+    """Whether all slides' rows are also joined in one file, beside `summary.csv`."""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Scene:
             for extent in (self.geometry.width, self.geometry.height)
         )
         on_tissue = self._tissue_share(x[None, :], y[:, None]) >= self.min_tissue
+        on_tissue &= self.patch_side / 2 < min(self.geometry.width, self.geometry.height)
         margin = (self.patch_side - step) / 2
         return Raster(on_tissue, step, (margin, margin))
 

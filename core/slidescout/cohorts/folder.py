@@ -1,5 +1,6 @@
 """The output folder. Nothing in it is replaced unasked, except by the same work done again."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..engine.pipeline import slide_facts
 from ..engine.record import RECORD_FILE, Provenance, Record
 from ..outputs.pages import index_html
 from ..outputs.slide_files import slide_files
-from ..outputs.spreadsheets import table_csv
+from ..outputs.spreadsheets import joined_csv, table_csv
 from ..outputs.summary import summary_table
 from ..slides.names import slide_name
 
@@ -42,7 +43,10 @@ class ResultsFolder:
                 raise _in_the_way(self.path / record.slide.name, cause)
 
     def add(self, analysis: Analysis) -> Record:
-        return self._write(analysis.record, slide_files(analysis))
+        tables = [item for result in analysis.details.values() for item in result.tables.items()]
+        joined = [f"{key}.csv" for key, table in tables if table.cohort]
+        record = analysis.record.model_copy(update={"cohort_tables": joined})
+        return self._write(record, slide_files(analysis))
 
     def add_failure(self, slide: Path, error: str, provenance: Provenance) -> Record:
         """Record a failure, unless that would wipe out a finished result."""
@@ -58,6 +62,12 @@ class ResultsFolder:
     def summarise(self) -> None:
         """Write the table and the index of all slides in the folder, earlier runs' too."""
         records = self.records()
+        parts = defaultdict(list)
+        for record in records:
+            for name in record.cohort_tables:
+                parts[Path(name).name].append(self.path / record.slide.name / Path(name).name)
+        for name, paths in parts.items():
+            _save(self.path / name, joined_csv(paths).encode())
         _save(self.path / SUMMARY_FILE, table_csv(summary_table(records)).encode())
         _save(self.path / INDEX_FILE, index_html(records).encode())
 

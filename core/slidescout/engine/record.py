@@ -46,6 +46,8 @@ class Record(BaseModel):
     provenance: Provenance
     files: list[str] = []
     """What was written beside this file."""
+    cohort_tables: list[str] = []
+    """Those of the files that are joined across slides."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:

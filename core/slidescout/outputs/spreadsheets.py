@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
@@ -29,6 +31,17 @@ def patches_csv(seen: Observations) -> str:
     line = f"%d,%d,{side},{side},{'%.6g,' * len(seen.classes)}%d,%s,%.9g\n"
     cells = [*seen.xy.T, *seen.probabilities.T, seen.round, quoted[purpose_of_row], seen.weight]
     return header + "".join(line % row for row in zip(*(c.tolist() for c in cells), strict=True))
+
+
+def joined_csv(paths: Iterable[Path]) -> str:
+    """The rows of files that `table_csv` wrote, under all of their columns."""
+    rows = [row for path in paths for row in csv.DictReader(io.StringIO(path.read_text("utf-8")))]
+    columns = dict.fromkeys(column for row in rows for column in row)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
 
 
 def _inert(cell: Scalar) -> Scalar:
