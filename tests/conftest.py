@@ -1,11 +1,13 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 from slidescout.cli.app import main
+from tests.support.painted import paint, painted_model, small_layout
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -39,3 +41,11 @@ def cli(capsys):
         return Finished(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def painted(tmp_path_factory):
+    """A small synthetic slide with a known layout, and a model that reads it. Do not change them."""
+    folder, layout = tmp_path_factory.mktemp("painted"), small_layout()
+    slide = paint(folder / "case 1.v2.tiff", layout)
+    return SimpleNamespace(slide=slide, layout=layout, model=painted_model(folder / "model"))
