@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -70,7 +70,7 @@ class OpenSlideFile:
         return slide
 
     def _planes(self, index: int, images: list[TiledImage]) -> list[Plane]:
-        level, coarser = self.levels[index], self.levels[index + 1 :]
+        level, coarser = _unrounded(self.levels[index], self.levels[0]), self.levels[index + 1 :]
         image = next((each for each in images if each.size == (level.width, level.height)), None)
         # Aperio leaves out tiles of reduced levels by mistake; OpenSlide redraws them from below.
         if image and not (self._vendor == "aperio" and index > 0 and not image.lengths.all()):
@@ -90,15 +90,26 @@ class OpenSlidePlane:
     tile = None
 
     def read(self, x: int, y: int, width: int, height: int) -> Image:
-        corner = (round(x * self.level.downsample), round(y * self.level.downsample))
         try:
             with self.slides.borrowed() as slide:
+                downsample = slide.level_downsamples[self.index]
+                corner = (round(x * downsample), round(y * downsample))
                 region = slide.read_region(corner, self.index, (width, height))
         except OpenSlideError as error:
             raise SlideError(str(error)) from error
         glass = PIL.Image.new("RGB", region.size, "white")
         glass.paste(region, mask=region)
         return np.asarray(glass)
+
+
+def _unrounded(level: Level, base: Level) -> Level:
+    """With a whole downsample, if the level's size is that of one, rounded.
+
+    OpenSlide averages the ratios of rounded sizes, which drifts along a slide's longer side.
+    """
+    whole = max(1, round(level.downsample))
+    misfit = max(abs(base.width / whole - level.width), abs(base.height / whole - level.height))
+    return replace(level, downsample=float(whole)) if misfit < 1 else level
 
 
 def _stated_scales(properties: Mapping[str, str]) -> Iterator[StatedScale]:

@@ -60,7 +60,8 @@ def _lattice(width: int, height: int, step: int) -> Corners:
 def _paint(picture: Raster[np.uint8], plane: Plane, corners: Corners, block: int) -> Corners:
     """Fill square blocks of the picture, and return the corners of those that were unreadable."""
     failed = np.zeros(len(corners), np.bool_)
-    for batch in stream_plane(plane, corners * picture.cell, block * picture.cell, block, 1):
+    xy = corners * np.float64(picture.cell)
+    for batch in stream_plane(plane, xy, block * picture.cell, block, batch_size=1):
         (x, y), pixels = corners[batch.rows[0]], batch.patches[0]
         target = picture.values[y : y + block, x : x + block]
         failed[batch.rows] = ~batch.readable

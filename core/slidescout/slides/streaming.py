@@ -15,8 +15,8 @@ from slidescout_contracts.system import usable_cores
 from .resampling import resample
 from .sweep import Sweep
 
-_JOB_PIXELS = 32 * 224 * 224
-_PIXELS_IN_FLIGHT = 32 * _JOB_PIXELS
+_JOB_PIXELS = 16 * 224 * 224
+_PIXELS_IN_FLIGHT = 64 * _JOB_PIXELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,6 @@ def stream_plane(
                 submitted = end
             while finished < stop:
                 finished = jobs.popleft().result()
-                sweep.release_before(finished)
             patches = ring[start % slots :][: stop - start]
             yield Batch(sweep.order[start:stop], patches, readable[start:stop])
     finally:
@@ -80,4 +79,5 @@ def _fill(sweep: Sweep, numbers: range, ring: Patches, readable: Mask) -> int:
         except SlideError:
             patch.fill(255)
             readable[number] = False
+    sweep.finish(numbers)
     return numbers.stop

@@ -35,6 +35,9 @@ class Sweep:
         self.side = side
         self._plane = plane
         self._tiles: dict[_Place, _SharedTile] = {}
+        self._progress = Lock()
+        self._finished: dict[int, int] = {}
+        self._first_unfinished = 0
         tile_width, tile_height = plane.tile or _TYPICAL_TILE
         column_bytes = 3 * tile_width * (side + 2 * tile_height)
         columns, rows = (corners.clip(0) // (tile_width, tile_height)).T
@@ -66,13 +69,17 @@ class Sweep:
                 tile = self._tile((stripe, row, column), tile_width, tile_height)
                 inside[out_rows, out_columns] = tile[tile_rows, tile_columns]
 
-    def release_before(self, number: int) -> None:
-        """Drop the tiles that no window from `number` onwards touches."""
-        if number < len(self.order):
-            first = tuple(self._places[number].tolist())
-            for place in list(self._tiles):
-                if place < first:
-                    del self._tiles[place]
+    def finish(self, numbers: range) -> None:
+        """Note that these windows are cut, and drop the tiles that the sweep has now passed."""
+        with self._progress:
+            self._finished[numbers.start] = numbers.stop
+            while self._first_unfinished in self._finished:
+                self._first_unfinished = self._finished.pop(self._first_unfinished)
+            if self._first_unfinished < len(self.order):
+                front = tuple(self._places[self._first_unfinished].tolist())
+                for place in list(self._tiles):
+                    if place < front:
+                        del self._tiles[place]
 
     def _tile(self, place: _Place, width: int, height: int) -> Image:
         tile = self._tiles.get(place) or self._tiles.setdefault(place, _SharedTile())
