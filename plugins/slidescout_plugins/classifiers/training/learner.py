@@ -72,8 +72,7 @@ class Learner:
         return {**tally.scores(), "seconds": seconds, "waited_seconds": reader.waited_s}
 
     @torch.no_grad()
-    def validate(self, indices: Indices) -> dict[str, Any]:
-        self._settle_batch_norm()
+    def score(self, indices: Indices) -> dict[str, Any]:
         self.average.eval()
         tally = Tally(self._patches.classes)
         batches = in_batches(indices, self._options.batch_size)
@@ -100,7 +99,7 @@ class Learner:
             if latest.requires_grad:
                 mean.lerp_(latest, share)
 
-    def _settle_batch_norm(self) -> None:
+    def settle_batch_norm(self) -> None:
         """Running statistics lag behind the weights, and were taken on crops: take them afresh."""
         chosen = np.random.default_rng(0).permutation(self._training)[:PATCHES_FOR_STATISTICS]
         batches = ReadAhead(self._patches.read)(in_batches(chosen, self._options.batch_size))

@@ -4,32 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import torch
 import torchvision
-from torch import Tensor, nn
+from torch import nn
 
 from slidescout_contracts import ModelError
 
 from .architectures import timm_network
-
-
-class ExportablePool(nn.Module):
-    """Adaptive average pooling as two matrix products, since ONNX has it for few sizes."""
-
-    def __init__(self, side: int) -> None:
-        super().__init__()
-        self.side = side
-
-    def forward(self, features: Tensor) -> Tensor:
-        side = int(features.shape[-1])
-        if side == self.side:
-            return features
-        shares = torch.zeros(self.side, side)
-        for cell in range(self.side):
-            first, end = cell * side // self.side, -(-(cell + 1) * side // self.side)
-            shares[cell, first:end] = 1 / (end - first)
-        shares = shares.to(features)
-        return shares @ features @ shares.T
 
 
 def _googlenet(classes: int, patch_px: int, pretrained: bool) -> Any:
@@ -40,14 +20,13 @@ def _googlenet(classes: int, patch_px: int, pretrained: bool) -> Any:
 
 def _alexnet(classes: int, patch_px: int, pretrained: bool) -> Any:
     _refuse_pickled_weights("alexnet", pretrained)
-    network = torchvision.models.AlexNet(classes)
-    network.avgpool = ExportablePool(6)
-    return network
+    return torchvision.models.AlexNet(classes)
 
 
 def _vgg(name: str, classes: int, patch_px: int, pretrained: bool) -> Any:
     network = timm_network(name, classes, patch_px, pretrained)
-    network.features.append(ExportablePool(7))
+    # With torchvision's pooling, the dense layers see the same thing at every patch size.
+    network.features.append(nn.AdaptiveAvgPool2d(7))
     return network
 
 

@@ -10,6 +10,9 @@ from slidescout_contracts import Options
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=16, le=4096)]
 
+CARD_ONLY = {"roles", "description", "intended_tissue", "data", "limits", "save_weights"}
+"""Settings that do not change what is learnt."""
+
 
 class TrainingOptions(Options):
     """Trains a patch classifier with torch, and exports it as a model folder."""

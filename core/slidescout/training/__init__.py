@@ -1,0 +1,1 @@
+"""Hands data and settings to a trainer plugin."""
