@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 
 from ._errors import ModelError
 from ._units import Mpp
+from .system import written_whole
 
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "model.safetensors"
@@ -69,6 +70,10 @@ class ModelCard(BaseModel):
             return False
         changes = [check.accuracy_change, *check.recall_change.values()]
         return check.agreement >= MIN_AGREEMENT and max(map(abs, changes)) <= MAX_CHANGE + 1e-9
+
+    def write(self, folder: Path) -> None:
+        with written_whole(folder / CARD_FILE) as path:
+            path.write_text(self.model_dump_json(indent=2) + "\n", "utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> Self:

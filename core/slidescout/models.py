@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from slidescout_contracts import (
+    CARD_FILE,
     Classifier,
     ClassifierLoader,
     Device,
@@ -16,20 +17,36 @@ from slidescout_contracts import (
     Precision,
 )
 
+from . import hub
 from .registry import Registry
 
 SHIPPED = Path(__file__).parent / "shipped_models"
 
 
+def locate(name: str) -> Path:
+    """Where a path, a shipped model or `hf:owner/repo` is on this machine, if it exists."""
+    if name.startswith(hub.PREFIX):
+        return hub.download(name)
+    return _shipped().get(name, Path(name).expanduser())
+
+
 def model_folder(name: str) -> Path:
-    shipped = {folder.name: folder for folder in SHIPPED.glob("*")}
-    folder = shipped.get(name, Path(name).expanduser())
-    if not folder.is_dir():
+    folder = locate(str(name))
+    if not folder.exists():
         raise ModelError(
             f"{name}: no such model folder. Name a folder that holds model.onnx and card.json, "
-            f"or one of: {', '.join(shipped)}."
+            f"or one of: {', '.join([*_shipped(), 'hf:owner/repo'])}."
+        )
+    if not (folder / CARD_FILE).is_file():
+        raise ModelError(
+            f"{name}: is not a model folder, which holds {CARD_FILE}. "
+            "Make one from it with `slidescout import-model`."
         )
     return folder
+
+
+def _shipped() -> dict[str, Path]:
+    return {folder.name: folder for folder in SHIPPED.glob("*")}
 
 
 @dataclass(frozen=True)

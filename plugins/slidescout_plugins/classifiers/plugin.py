@@ -2,7 +2,8 @@
 
 from slidescout_contracts import ClassifierLoader, Plugin, hookimpl
 
-from .runtimes.options import OnnxOptions
+from .runtimes.extras import require_torch
+from .runtimes.options import OnnxOptions, TorchOptions
 
 
 def _onnx(options: OnnxOptions) -> ClassifierLoader:
@@ -11,6 +12,13 @@ def _onnx(options: OnnxOptions) -> ClassifierLoader:
     return OnnxLoader(options)
 
 
+def _torch(options: TorchOptions) -> ClassifierLoader:
+    require_torch("The torch classifier")
+    from .runtimes.with_torch import TorchLoader
+
+    return TorchLoader(options)
+
+
 @hookimpl
 def register_classifiers() -> list[Plugin[ClassifierLoader]]:
-    return [Plugin("onnx", OnnxOptions, _onnx)]
+    return [Plugin("onnx", OnnxOptions, _onnx), Plugin("torch", TorchOptions, _torch)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import onnx
 
 from slidescout_contracts import (
     CARD_FILE,
@@ -20,6 +21,7 @@ from slidescout_contracts import (
     Probabilities,
 )
 
+from ..runtimes.graph_files import graph_files, read_graph
 from ..runtimes.options import OnnxOptions
 from ..runtimes.precisions import RealPrecision
 from ..runtimes.sessions import gist
@@ -30,10 +32,10 @@ from .samples import Sample, at_most
 from .to_fp16 import write_fp16
 from .to_int8 import write_int8
 
+CALIBRATION_PATCHES = 256
 MAX_GRAPH_BYTES = 2_000_000_000
 """Protobuf's limit for one file, less room for the nodes."""
 
-_CALIBRATION_PATCHES = 256
 _VALIDATION_PATCHES = 5000
 _SAME_PROBABILITY = 2e-3
 
@@ -51,6 +53,20 @@ def staged(folder: Path) -> Iterator[Path]:
                 (Path(name) / file).replace(folder / file)
             else:
                 (folder / file).unlink(missing_ok=True)
+
+
+def load_whole_graph(path: Path) -> onnx.ModelProto:
+    """The graph with any external data taken in."""
+    if sum(file.stat().st_size for file in graph_files(path)) > MAX_GRAPH_BYTES:
+        raise ModelError(f"{path}: its weights pass the 2 GB of an ONNX file. Use a smaller model.")
+    model = read_graph(path)
+    try:
+        onnx.load_external_data_for_model(model, str(path.parent))
+    except (ValueError, onnx.checker.ValidationError) as error:
+        raise ModelError(
+            f"{path}: its weights cannot be read ({gist(error)}). Put real copies beside it."
+        ) from error
+    return model
 
 
 def open_graph(folder: Path, card: ModelCard, precision: RealPrecision = "fp32") -> Classifier:
@@ -77,10 +93,10 @@ def finish(
         card = _add_cheaper_graphs(
             folder,
             card,
-            at_most(calibration, _CALIBRATION_PATCHES),
+            at_most(calibration, CALIBRATION_PATCHES),
             at_most(validation, _VALIDATION_PATCHES),
         )
-    (folder / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", "utf-8")
+    card.write(folder)
     return card
 
 

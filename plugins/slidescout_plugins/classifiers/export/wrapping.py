@@ -26,7 +26,6 @@ def wrap(
     layout: Literal["nchw", "nhwc"] = "nchw",
     output: Literal["logits", "probabilities"] = "logits",
     binary: bool = False,
-    batch: int | str = "N",
 ) -> onnx.ModelProto:
     """A graph from uint8 `[N, H, W, 3]` to probabilities. It may take over `network`.
 
@@ -50,8 +49,8 @@ def wrap(
     graph.node.extend(_epilogue(gives.name, output, binary))
     for declared in (graph.input, graph.output, graph.value_info):
         del declared[:]
-    graph.input.append(_declare("patches", TensorProto.UINT8, [batch, patch_px, patch_px, 3]))
-    graph.output.append(_declare("probabilities", TensorProto.FLOAT, [batch, classes]))
+    graph.input.append(_declare("patches", TensorProto.UINT8, ["N", patch_px, patch_px, 3]))
+    graph.output.append(_declare("probabilities", TensorProto.FLOAT, ["N", classes]))
     strip_metadata(model)
     return model
 

@@ -18,8 +18,7 @@ Session: TypeAlias = Any
 _CPU = "CPUExecutionProvider"
 _CUDA = "CUDAExecutionProvider"
 _FATAL_ONLY = 4
-_INSTALL_CPU = "CPUExecutionProvider"
-_CUDA = "Install the CUDA libraries with: pip install 'slidescout[cuda]'."
+_INSTALL_CUDA = "Install the CUDA libraries with: pip install 'slidescout[cuda]'."
 
 
 def cpu_session(graph: Path, threads: int | None = None) -> Session:
