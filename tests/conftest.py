@@ -45,7 +45,7 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def painted(tmp_path_factory):
-    """A small synthetic slide with a known layout, and a model that reads it. Do not change them."""
+    """A small synthetic slide with a known layout, and a model for it. Both are shared."""
     folder, layout = tmp_path_factory.mktemp("painted"), small_layout()
     slide = paint(folder / "case 1.v2.tiff", layout)
     return SimpleNamespace(slide=slide, layout=layout, model=painted_model(folder / "model"))

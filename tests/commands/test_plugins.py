@@ -24,8 +24,7 @@ def test_the_command_line_starts_without_the_numerical_libraries():
 
 
 def test_a_run_imports_neither_torch_nor_other_slow_libraries(painted):
-    modules = imported_by(
-        f"import slidescout; slidescout.analyse({str(painted.slide)!r}, model={str(painted.model)!r})"
-    )
+    call = f"analyse({str(painted.slide)!r}, model={str(painted.model)!r})"
+    modules = imported_by(f"import slidescout; slidescout.{call}")
     assert "onnxruntime" in modules
     assert not {"torch", "sklearn", "matplotlib", "huggingface_hub"} & modules

@@ -10,7 +10,7 @@ from ..slides.writing import write_pyramid
 from . import textures
 from .textures import SHEET
 
-WIDTH, HEIGHT, MPP = 10_240, 7_168, 0.5
+WIDTH, HEIGHT, MPP = 9_216, 6_144, 0.5
 CELL = 16
 """The layout's grain, in pixels."""
 GLASS, FAT, STROMA, TUMOUR = range(4)

@@ -18,10 +18,11 @@ Amount = NDArray[np.floating]
 
 def tumour(rng: np.random.Generator) -> Sheet:
     """Crowded, large and uneven nuclei in dark cytoplasm."""
-    nuclei = _nuclei(rng, count=620, radius=8.5, stretch=1.35)
-    chromatin = 0.75 + 0.22 * _noise(rng, 1.3) + 0.12 * _noise(rng, 8)
-    cytoplasm = 0.42 + 0.09 * _noise(rng, 3)
-    return _stain(cytoplasm + nuclei * chromatin, 0.36 + 0.07 * _noise(rng, 2))
+    nuclei = _wavy(_nuclei(rng, count=500, radius=13, stretch=1.8), rng)
+    nuclei = ndimage.gaussian_filter(nuclei, 1, mode="wrap")
+    chromatin = 0.4 + 0.16 * _noise(rng, 1.3) + 0.1 * _noise(rng, 7) + 0.6 * (1 - nuclei)
+    cytoplasm = 0.45 + 0.07 * _noise(rng, 2) + 0.08 * _noise(rng, 20)
+    return _stain(cytoplasm + nuclei * chromatin, 0.35 + 0.05 * _noise(rng, 2))
 
 
 def stroma(rng: np.random.Generator) -> Sheet:

@@ -38,7 +38,9 @@ class Canvas:
         overlay = Image.fromarray(_coloured(layer)).transform(
             self._size, Image.Transform.AFFINE, (step, 0, left, 0, step, top)
         )
-        picture = self._slide.copy()
+        # Stain would tint the layer's colours, so the tissue under it is drawn in grey.
+        painted = Image.fromarray(np.asarray(overlay)[..., 3] > 0)
+        picture = Image.composite(self._slide.convert("L").convert("RGB"), self._slide, painted)
         picture.paste(overlay, mask=overlay)
         pen = ImageDraw.Draw(picture)
         for outline in outlines:
