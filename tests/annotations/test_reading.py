@@ -64,7 +64,9 @@ def test_a_loop_that_the_pen_went_round_twice_is_no_hole(tmp_path):
 
 def test_an_unknown_group_is_named_with_the_setting_that_maps_it(tmp_path):
     path = write_asap(tmp_path / "a.xml", ("Fold", square(0, 0, 5)), ("None", square(0, 0, 5)))
-    with pytest.raises(DataError, match=r"a\.xml: unknown groups 'Fold', 'unnamed'.*'groups'"):
+    with pytest.raises(
+        DataError, match=r"a\.xml: unknown groups 'Fold', 'unnamed'.*'annotation_groups'"
+    ):
         read_annotations(path)
 
 

@@ -7,22 +7,24 @@ from PIL import Image
 from slidescout.patchsets.joined import JoinedPatchSet
 from slidescout.patchsets.layout import Header, SlideRecord
 from slidescout.patchsets.opening import open_patch_set
-from slidescout.patchsets.writing import LabelledPatches, write_patch_set
+from slidescout.patchsets.writing import LabelledPatches, new_patch_set
 from slidescout_contracts import ConfigError, DataError
 
 PATCHES = np.arange(0, 240, 20, np.uint8).reshape(4, 1, 1, 3) + np.zeros((4, 8, 8, 3), np.uint8)
 XY = np.arange(8).reshape(4, 2)
-BATCHES = [LabelledPatches(i, XY[i::2], np.array([0, 1]), PATCHES[i::2]) for i in (0, 1)]
+BATCHES = [LabelledPatches(XY[i::2], np.array([0, 1]), PATCHES[i::2]) for i in (0, 1)]
 ORDER = [0, 2, 1, 3]
+HEADER = Header(format=1, classes=["normal", "tumour"], patch_px=8, mpp=0.5, encoding="raw")
 
 
-def stored(folder, batches=BATCHES, patient="p1", **changes):
+def stored(folder, patient="p1", **changes):
     slides = [
         SlideRecord(name="a", patient=patient, mpp=0.25, patch_side=16),
         SlideRecord(name="b", mpp=0.5, patch_side=8),
     ]
-    header = {"classes": ["normal", "tumour"], "patch_px": 8, "mpp": 0.5, "encoding": "raw"}
-    write_patch_set(folder, Header(format=1, slides=slides, **header | changes), batches)
+    with new_patch_set(folder, HEADER.model_copy(update=changes)) as writer:
+        for slide, batch in zip(slides, BATCHES, strict=True):
+            writer.add_slide(slide, [batch])
     return open_patch_set(folder)
 
 
@@ -50,12 +52,8 @@ def test_format_1_still_opens(tmp_path):
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):
-    def failing():
-        yield BATCHES[0]
+    with pytest.raises(KeyboardInterrupt), new_patch_set(tmp_path / "set", HEADER):
         raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        stored(tmp_path / "set", failing())
     assert not list(tmp_path.iterdir())
 
 

@@ -112,7 +112,7 @@ def _by_meaning(
 def _unknown_groups(path: Path, names: Sequence[str]) -> DataError:
     listed = ", ".join(f"'{name}'" for name in names[:10]) + (", ..." if names[10:] else "")
     return DataError(
-        f"{path}: unknown group{'s' if names[1:] else ''} {listed}. In the setting 'groups', map "
+        f"{path}: unknown group{'s' if names[1:] else ''} {listed}. In 'annotation_groups', map "
         f"each to a label such as tumour, to {EXCLUDE} or to {IGNORE}."
     )
 

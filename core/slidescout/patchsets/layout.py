@@ -46,5 +46,5 @@ class Header(BaseModel):
     patch_px: int = Field(gt=0, le=MAX_PATCH_PX)
     mpp: Mpp = Field(gt=0)
     encoding: Encoding
-    slides: list[SlideRecord]
+    slides: list[SlideRecord] = []
     provenance: dict[str, JsonValue] = {}
