@@ -27,7 +27,7 @@ class Labels(Mapping[str, bool]):
 
 
 def read_labels(path: str | PathLike[str]) -> Labels:
-    """Read a table such as CAMELYON16's `reference.csv`. Slides with an empty label are left out."""
+    """Read a table such as CAMELYON16's `reference.csv`. Empty labels are left out."""
     rows = read_slide_labels(Path(path))
     known = {name: row.has_tumour for name, row in rows.items() if row.has_tumour is not None}
     if not known:

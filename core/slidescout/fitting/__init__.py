@@ -1,0 +1,1 @@
+"""From tables of slide features to a slide-level model."""

@@ -1,0 +1,1 @@
+"""The lymph-node paper: signed heatmap, its features, the forest and the lesions."""
