@@ -27,6 +27,8 @@ class PrecisionCheck(BaseModel):
     accuracy_change: float
     recall_change: dict[str, float]
     """By role. A role that had no validation patches is left out."""
+    slower: bool = False
+    """Whether it took clearly longer than fp32 on the device that it is meant for."""
 
 
 class ModelCard(BaseModel):

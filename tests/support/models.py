@@ -7,6 +7,15 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+COLOURS = {"fat": (235, 230, 235), "stroma": (225, 140, 180), "tumor": (110, 50, 150)}
+ROLES = {"tumour": ["tumor"], "stroma": ["stroma"]}
+PASSED = {
+    "patches": 500,
+    "agreement": 0.99,
+    "accuracy_change": 0.0,
+    "recall_change": {"tumour": 0.0, "stroma": 0.0},
+}
+
 
 def save_graph(path, nodes, takes, gives, constants=None, **save):
     """`takes` and `gives` are each a name, an element type and a shape."""
@@ -50,3 +59,15 @@ def colour_model(folder, colours, roles, patch_px=32, mpp=0.5) -> Path:
 def edit_card(folder, **changes):
     path = folder / "card.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def add_graph(folder, precision, **changes):
+    """A copy of the fp32 graph under another precision's name, with a check on the card."""
+    (folder / f"model.{precision}.onnx").write_bytes((folder / "model.onnx").read_bytes())
+    checks = json.loads((folder / "card.json").read_text()).get("checks", {})
+    edit_card(folder, checks=checks | {precision: PASSED | changes})
+
+
+def normalised(patches, mean, std):
+    """Float NCHW, as networks take it."""
+    return ((patches / 255 - np.array(mean)) / np.array(std)).astype("f4").transpose(0, 3, 1, 2)

@@ -92,6 +92,7 @@ def _summary(card: "ModelCard") -> Iterator[str]:
     yield f"Roles: {roles or 'none. Most analyses need --role tumour=CLASS'}."
     for precision, check in card.checks.items():
         verdict = "trusted" if card.trusts(precision) else "not trusted, so auto will not use it"
+        verdict += "; it is slower than fp32, which auto prefers" if check.slower else ""
         recalls = "".join(
             f", {role} recall {100 * check.recall_change[role]:+.1f}"
             if role in check.recall_change

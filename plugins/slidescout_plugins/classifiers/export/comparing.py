@@ -1,18 +1,39 @@
 """Measures how closely a cheaper graph follows fp32."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slidescout_contracts import Classifier, ModelCard, PrecisionCheck, Probabilities
+from slidescout_contracts import Classifier, ModelCard, PrecisionCheck
 
 from .samples import Sample, batches
 
 
-def predict_all(classifier: Classifier, sample: Sample) -> Probabilities:
-    size = classifier.runtime.batch_size
-    return np.concatenate([classifier.predict(batch) for batch in batches(sample, size)])
+# Below this, reading a patch takes about as long as classifying it, and timings are mostly noise.
+_NEGLIGIBLE_S = 0.001
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A graph's class for each validation patch, and the CPU time that a patch took."""
+
+    called: NDArray[np.intp]
+    seconds: float
+
+    def is_slower_than(self, other: "Trial") -> bool:
+        return self.seconds > max(1.1 * other.seconds, _NEGLIGIBLE_S)
+
+
+def try_out(classifier: Classifier, sample: Sample) -> Trial:
+    called, seconds = [], 0.0
+    for batch in batches(sample, classifier.runtime.batch_size):
+        start = time.process_time()
+        called.append(classifier.predict(batch).argmax(axis=1))
+        seconds += time.process_time() - start
+    return Trial(np.concatenate(called), seconds / len(sample[1]))
 
 
 def compare(

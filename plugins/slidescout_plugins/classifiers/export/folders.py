@@ -26,7 +26,7 @@ from ..runtimes.options import OnnxOptions
 from ..runtimes.precisions import RealPrecision
 from ..runtimes.sessions import gist
 from ..runtimes.with_onnx import OnnxLoader
-from .comparing import compare, predict_all
+from .comparing import compare, try_out
 from .quiet import quietly
 from .samples import Sample, at_most
 from .to_fp16 import write_fp16
@@ -106,7 +106,7 @@ def _add_cheaper_graphs(
     patch_set, indices = validation
     truth = np.array([card.classes.index(name) for name in patch_set.classes])
     truth = truth[patch_set.labels[indices]]
-    fp32 = predict_all(open_graph(folder, card), validation).argmax(axis=1)
+    fp32 = try_out(open_graph(folder, card), validation)
     source = folder / GRAPH_FILES["fp32"]
     checks: dict[Literal["fp16", "int8"], PrecisionCheck] = {}
     limits = list(card.limits)
@@ -118,7 +118,7 @@ def _add_cheaper_graphs(
                     write_fp16(source, target)
                 else:
                     write_int8(source, target, calibration)
-            called = predict_all(open_graph(folder, card, precision), validation).argmax(axis=1)
+            trial = try_out(open_graph(folder, card, precision), validation)
         except OSError:
             raise
         except Exception as error:
@@ -127,5 +127,8 @@ def _add_cheaper_graphs(
             cause = gist(str(error).replace(f"{folder}/", ""))
             limits.append(f"There is no {precision} graph, because conversion failed: {cause}.")
         else:
-            checks[precision] = compare(card, truth, fp32, called)
+            check = compare(card, truth, fp32.called, trial.called)
+            # fp16 is for GPUs, so its time on this CPU says nothing.
+            slower = precision == "int8" and trial.is_slower_than(fp32)
+            checks[precision] = check.model_copy(update={"slower": slower})
     return card.model_copy(update={"checks": checks, "limits": limits})

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat
 from slidescout_contracts import Options
 
 Classes = Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=2)]
-Mean = Annotated[list[float], Field(min_length=3, max_length=3)]
+Mean = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=3, max_length=3)]
 Std = Annotated[list[PositiveFloat], Field(min_length=3, max_length=3)]
 
 

@@ -17,7 +17,7 @@ def choose_precision(
     """The graph to run, and what the user should know about that choice."""
     fastest, asked = _FASTEST[device], request.precision
     if asked == "auto":
-        if not request.card.trusts(fastest):
+        if not request.card.trusts(fastest) or request.card.checks[fastest].slower:
             return _present(request, "fp32"), ()
         if (request.folder / GRAPH_FILES[fastest]).is_file():
             return fastest, ()
