@@ -54,7 +54,7 @@ def _why_not(tables: Sequence[UserTable], column: str, has_tumour: Mask) -> str 
     parts = [_numbers(table, column) for table in tables]
     if any(_counts_rows(part) for part in parts):
         return "a numbering"
-    return "a copy of the label" if _codes_label(np.concatenate(parts), has_tumour) else None
+    return "the same as the label" if _codes_label(np.concatenate(parts), has_tumour) else None
 
 
 def _counts_rows(values: NDArray[np.float64]) -> bool:
