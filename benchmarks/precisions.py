@@ -13,7 +13,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import timm
 import torch
 from sklearn.linear_model import LogisticRegression
 

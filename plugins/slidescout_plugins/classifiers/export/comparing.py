@@ -11,7 +11,6 @@ from slidescout_contracts import Classifier, ModelCard, PrecisionCheck
 
 from .samples import Sample, batches
 
-
 # Below this, reading a patch takes about as long as classifying it, and timings are mostly noise.
 _NEGLIGIBLE_S = 0.001
 
