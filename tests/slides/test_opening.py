@@ -101,6 +101,12 @@ def test_a_truncated_real_slide_gets_one_line(cli, data, tmp_path, kept):
     assert_one_line(cli("info", path), path, "truncated")
 
 
+def test_a_header_that_claims_gigantic_tiles_gets_one_line(cli, path):
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        tiff.pages[0].tags["TileWidth"].overwrite(1 << 24)
+    assert_one_line(cli("info", path), path, "damaged")
+
+
 class ArrayFile:
     """Both the file and its only plane."""
 

@@ -1,6 +1,7 @@
 """Finds where a TIFF file keeps its tiles, and whether the file is all there."""
 
 import logging
+import math
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from slidescout_contracts import SlideError
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# OpenSlide aborts the process if it cannot allocate a tile.
+_MOST_TILE_PIXELS = 8192 * 8192
 
 # Without a handler, its remarks on a damaged file are printed on top of our one line.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -45,9 +48,15 @@ def tiled_images(path: Path) -> list[TiledImage]:
     except Exception as error:  # tifffile raises all kinds on a malformed file.
         raise damaged from error
     size = path.stat().st_size
-    if not whole or any((image.offsets + image.lengths > size).any() for image in images):
+    if not whole or not all(_is_sound(image, size) for image in images):
         raise damaged
     return images
+
+
+def _is_sound(image: TiledImage, file_size: int) -> bool:
+    starts, ends = image.offsets, image.offsets + image.lengths
+    in_file = (starts >= 0) & (starts <= ends) & (ends <= file_size)
+    return bool(in_file.all()) and math.prod(image.tile) <= _MOST_TILE_PIXELS
 
 
 def _directories_end_properly(tiff: tifffile.TiffFile) -> bool:
