@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ._aggregating import Outline, Table
+from ._aggregating import Outline, Scalar, Table
 from ._annotations import Annotations
 from ._geometry import SlideGeometry
 from ._observations import Observations
@@ -30,7 +30,8 @@ class Case(Protocol):
     def outlines(self, key: str) -> Sequence[Outline]: ...
 
     @property
-    def annotations(self) -> Annotations | None: ...
+    def annotations(self) -> Annotations | None:
+        """None where nothing is known. A slide that is labelled normal has no tumour outline."""
 
     @property
     def has_tumour(self) -> bool | None:
@@ -47,13 +48,24 @@ class Curve:
     y_label: str
     x: Sequence[float]
     y: Sequence[float]
+    joined: bool = True
+    """Whether the points make a line."""
+    diagonal: bool = False
+    """Whether both axes run from 0 to 1, with the line on which they are equal."""
 
 
 @dataclass(frozen=True)
 class Scores:
-    numbers: Mapping[str, float | None]
+    """The keys of `curves` and `tables` name files."""
+
+    numbers: Mapping[str, Scalar]
+    """Empty if no slide could be scored. None or NaN is a score that the slides cannot define."""
     curves: Mapping[str, Curve] = field(default_factory=dict)
     tables: Mapping[str, Table] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Why a slide is missing from some or all of the numbers, by its name."""
+    note: str = ""
+    """What a reader must know to understand the numbers."""
 
 
 class Metric(Protocol):
@@ -61,4 +73,5 @@ class Metric(Protocol):
 
     needs: Needs = Needs()
 
-    def score(self, cases: Sequence[Case]) -> Scores: ...
+    def score(self, cases: Sequence[Case]) -> Scores:
+        """Each case has the results, and any annotations, that `needs` names."""
