@@ -73,6 +73,6 @@ def _numbers(table: UserTable, column: str) -> NDArray[np.float64]:
             "Give all tables the same features."
         )
     values = table.numbers(column)
-    for row in np.flatnonzero(np.abs(values) > np.finfo(np.float32).max):
+    for row in np.flatnonzero(np.abs(values) > np.finfo(np.float32).max).tolist():
         raise table.error(row, f"{column} is too large for a forest. Scale it down.")
     return values

@@ -9,6 +9,7 @@ from slidescout_contracts import (
     Options,
     Plugin,
     Result,
+    Scalar,
     Table,
 )
 from slidescout_contracts.fitting import FEATURES, SETTINGS_COLUMN
@@ -38,7 +39,7 @@ class FeatureAggregator(Aggregator):
         cell = Microns(heatmap.cell * evidence.scene.geometry.mpp)
         features, settings = heatmap_features(heatmap.values, cell), settings_behind(evidence)
         percent = features["tumour_percent"]
-        row = [evidence.name, *features.values(), settings]
+        row: list[Scalar] = [evidence.name, *features.values(), settings]
         return Result(
             {**features, SETTINGS_COLUMN: settings},
             figures=[Figure("tumour_percent", "Tissue called tumour", percent, f"{percent:.2f}%")],

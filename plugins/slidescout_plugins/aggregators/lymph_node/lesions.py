@@ -80,7 +80,7 @@ def _lesion(
         "class": name,
     }
     shape = shapely.transform(region.outline, lambda xy: xy * heatmap.cell + heatmap.origin)
-    on_slide = shape & shapely.box(0, 0, geometry.width, geometry.height)
+    on_slide = shapely.intersection(shape, shapely.box(0, 0, geometry.width, geometry.height))
     measurements = {"Confidence": confidence, "Size mm": size, "Area mm^2": area}
     return lesion, Outline(on_slide, name.capitalize(), colour, measurements)
 

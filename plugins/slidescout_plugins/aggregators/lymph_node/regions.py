@@ -5,6 +5,7 @@ A cell is a square, not a point, so a shape measures the same however finely it 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -16,6 +17,7 @@ from slidescout_contracts import Mask, Points
 
 _WITH_DIAGONALS = np.ones((3, 3))
 _VARIANCE_WITHIN_A_CELL = 1 / 12
+_LEFT_CORNERS, _RIGHT_CORNERS = np.array([[(0, 0), (0, 1)], [(1, 0), (1, 1)]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +43,13 @@ class Region:
     @property
     def convex_area(self) -> float:
         left, right = self._row_ends
-        corners = [left, left + (0, 1), right + (1, 0), right + (1, 1)]  # noqa: RUF005
-        return shapely.multipoints(np.concatenate(corners)).convex_hull.area
+        corners = np.concatenate([left[:, None] + _LEFT_CORNERS, right[:, None] + _RIGHT_CORNERS])
+        return _hull(corners.reshape(-1, 2)).area
 
     @property
     def diameter(self) -> float:
         """The greatest dimension: one cell more than from centre to centre of the farthest two."""
-        hull = shapely.multipoints(np.concatenate(self._row_ends)).convex_hull
+        hull = _hull(np.concatenate(self._row_ends))
         return float(pdist(shapely.get_coordinates(hull)).max(initial=0)) + 1
 
     @property
@@ -96,3 +98,7 @@ class Regions:
             mask = ranked[box] == number
             regions.append(Region(mask, self._heatmap[box][mask], (box[1].start, box[0].start)))
         return regions
+
+
+def _hull(points: NDArray[np.intp]) -> Any:
+    return shapely.convex_hull(shapely.multipoints(points))
