@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from ._units import Points
 
@@ -20,11 +21,11 @@ STROMA = "stroma"
 class Annotations:
     """Outlines and labelled points, in level-0 pixels."""
 
-    regions: Mapping[str, shapely.Geometry] = field(default_factory=dict)
+    regions: Mapping[str, BaseGeometry] = field(default_factory=dict)
     """One valid area for each label, with holes and exclusions already cut out."""
     points: Points = field(default_factory=lambda: np.empty((0, 2)))
     point_labels: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, np.str_))
 
     @property
-    def tumour(self) -> shapely.Geometry:
+    def tumour(self) -> BaseGeometry:
         return self.regions.get(TUMOUR, shapely.MultiPolygon())

@@ -99,8 +99,8 @@ def read_table(
         for place, (_, cells) in enumerate(opening):
             columns = _columns(cells, names)
             if len(cells) > 1 and set(required) <= set(columns):
-                rows = islice(_rows(path, text, separator), place + 1, None)
-                body = [row for row in rows if row[1] != cells]
+                below = islice(_rows(path, text, separator), place + 1, None)
+                body = [row for row in below if row[1] != cells]
                 return _without_overlong_rows(UserTable(path, separator, columns, body))
     separator = max(_SEPARATORS, key=lambda each: _regularity(openings[each]))
     if not headerless or not _regularity(openings[separator]):
@@ -139,7 +139,7 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
         raise DataError(f"{path}, line {reader.line_num}: {error}. Save it as CSV.") from error
 
 
-def _columns(cells: Sequence[str], names: Mapping[str, str]) -> list[str]:
+def _columns(cells: Sequence[str], names: dict[str, str]) -> list[str]:
     """Of two headings for one column, such as `label` and `class`, the earlier name wins."""
     headings = [plain(cell) for cell in cells]
     winners = {name: heading for heading, name in reversed(names.items()) if heading in headings}

@@ -29,13 +29,13 @@ class AnnotationFiles:
     def of(self, name: str) -> Path | None:
         if self._source.is_file():
             return self._source
-        first, *others = self._by_name.get(name.casefold()) or [None]
-        if others:
+        paths = self._by_name.get(name.casefold(), [])
+        if len(paths) > 1:
             raise DataError(
-                f"{first} and {others[0]} both annotate {name}. "
+                f"{paths[0]} and {paths[1]} both annotate {name}. "
                 "Name a folder that holds one file for each slide."
             )
-        return first
+        return paths[0] if paths else None
 
     def of_each(self, names: Sequence[str]) -> list[Path | None]:
         if self._source.is_file() and len(names) > 1:

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 import shapely
 from shapely import affinity
+from shapely.geometry.base import BaseGeometry
 
 from slidescout_contracts import Points
 
@@ -30,7 +31,7 @@ def _is_hole(region: Element) -> bool:
     return region.get("NegativeROA") == "1"
 
 
-def _shape(region: Element) -> shapely.Geometry:
+def _shape(region: Element) -> BaseGeometry:
     points = vertices(region.iter("Vertex"))
     # Other programs that write this format name the shape, and leave any number in `Type`.
     kind = region.get("GeoShape", "").casefold() or _SHAPES.get(region.get("Type", "0"))
@@ -47,7 +48,7 @@ def _shape(region: Element) -> shapely.Geometry:
     return enclosed(points)
 
 
-def _ellipse_within(points: Points) -> shapely.Geometry:
+def _ellipse_within(points: Points) -> BaseGeometry:
     low, high = points.min(axis=0), points.max(axis=0)
     circle = shapely.Point((low + high) / 2).buffer(1, quad_segs=32)
     return enclosed(shapely.get_coordinates(affinity.scale(circle, *(high - low) / 2)))

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from slidescout_contracts import Points
 
@@ -14,7 +15,7 @@ MAX_COORDINATE = 1e9
 
 @dataclass(frozen=True)
 class Mark:
-    shape: shapely.Geometry
+    shape: BaseGeometry
     """A valid area, points, or an open line."""
     names: tuple[str, ...]
     """What may say its group, the most particular first. Blank ones do not count."""
@@ -33,11 +34,11 @@ def checked(coordinates: Points) -> Points:
     return coordinates
 
 
-def enclosed(ring: Points) -> shapely.Geometry:
+def enclosed(ring: Points) -> BaseGeometry:
     return repaired(shapely.Polygon(ring)) if len(ring) >= 3 else shapely.Polygon()
 
 
-def repaired(area: shapely.Geometry) -> shapely.Geometry:
+def repaired(area: BaseGeometry) -> BaseGeometry:
     """Mend an outline that crosses itself.
 
     `buffer(0)` would lose one lobe of a figure of eight, and the even-odd rule would make a hole

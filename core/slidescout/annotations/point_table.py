@@ -24,6 +24,6 @@ def point_marks(path: Path) -> Iterator[Mark]:
     )
     if len(set(table.texts("slide"))) > 1:
         raise DataError(f"{path}: holds the points of several slides. Save one file for each.")
-    points = shapely.points(checked(np.column_stack([table.numbers("x"), table.numbers("y")])))
+    points = checked(np.column_stack([table.numbers("x"), table.numbers("y")]))
     for point, label in zip(points, table.texts("label"), strict=True):
-        yield Mark(point, (label,))
+        yield Mark(shapely.Point(point), (label,))

@@ -5,6 +5,7 @@ from typing import Any
 
 import shapely
 from shapely import affinity
+from shapely.geometry.base import BaseGeometry
 
 from .marks import Mark, checked, repaired
 
@@ -25,7 +26,7 @@ def _group(properties: Mapping[str, Any]) -> str:
     return str(classification or properties.get("name") or "")
 
 
-def _shapes(geometry: Mapping[str, Any] | None) -> Iterator[shapely.Geometry]:
+def _shapes(geometry: dict[str, Any] | None) -> Iterator[BaseGeometry]:
     if geometry is None:
         return
     if geometry["type"] == "GeometryCollection":

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 from defusedxml import DefusedXmlException, ElementTree
+from shapely.geometry.base import BaseGeometry
 
 from slidescout_contracts import Annotations, DataError, SlideGeometry
 
@@ -23,6 +24,8 @@ SUFFIXES = (".xml", ".geojson", ".json", ".csv", ".tsv")
 
 OVERSHOOT = 0.05
 """How far a pen may stray over the edge of a slide, as a share of the slide's size."""
+
+_ByLabel = dict[str, list[BaseGeometry]]
 
 _XML_FORMATS = {"ASAP_Annotations": asap_marks, "Annotations": imagescope_marks}
 _POINTS, _LINE, _AREA = range(3)
@@ -83,11 +86,10 @@ def _marks(path: Path, qupath_origin: tuple[int, int]) -> Iterator[Mark]:
     raise DataError(f"{path}: not an annotation file. Name one of: {', '.join(SUFFIXES)}.")
 
 
-def _by_meaning(
-    path: Path, marks: Iterable[Mark], groups: Groups
-) -> tuple[dict[str, list[shapely.Geometry]], dict[str, list[shapely.Geometry]]]:
+def _by_meaning(path: Path, marks: Iterable[Mark], groups: Groups) -> tuple[_ByLabel, _ByLabel]:
     """The areas and the points that count."""
-    areas, points = defaultdict(list), defaultdict(list)
+    areas: _ByLabel = defaultdict(list)
+    points: _ByLabel = defaultdict(list)
     unknown: dict[str, None] = {}
     for mark in marks:
         kind = shapely.get_dimensions(mark.shape)

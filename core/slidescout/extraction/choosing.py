@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from slidescout_contracts import (
     TUMOUR,
@@ -124,6 +125,7 @@ def look_at_nothing(xy: Corners) -> tuple[Probabilities, Mask]:
     return np.empty((len(xy), 0), np.float32), np.ones(len(xy), bool)
 
 
-def _touching(area: shapely.Geometry, seen: Observations) -> Mask:
+def _touching(area: BaseGeometry, seen: Observations) -> Mask:
     shapely.prepare(area)
-    return shapely.intersects(area, shapely.box(*seen.xy.T, *(seen.xy + seen.patch_side).T))
+    squares = shapely.box(*seen.xy.T, *(seen.xy + seen.patch_side).T)
+    return np.asarray(shapely.intersects(area, squares))

@@ -31,7 +31,8 @@ def outline_labels(annotations: Annotations, centres: Points) -> NDArray[np.str_
     """Where outlines of several labels overlap, the smallest wins."""
     regions = np.array([*annotations.regions.values()], object)
     areas, owners = shapely.get_parts(regions, return_index=True)
-    holding, held = shapely.STRtree(shapely.points(centres)).query(areas, predicate="contains")
+    tree = shapely.STRtree(np.asarray(shapely.points(centres)))
+    holding, held = tree.query(areas, predicate="contains")
     smallest_first = np.argsort(shapely.area(areas)[holding], kind="stable")
     rows, first = np.unique(held[smallest_first], return_index=True)
     chosen = np.full(len(centres), len(regions))

@@ -31,9 +31,11 @@ def store_picks(
 
     def batches() -> Iterator[LabelledPatches]:
         for batch in slide.stream(picks.xy, size_px, mpp, max(1, _BATCH_PIXELS // size_px**2)):
-            rows = batch.rows[batch.readable]
+            # A slice spares the copy that a mask would make of the pixels.
+            good = slice(None) if batch.readable.all() else batch.readable
+            rows = batch.rows[good]
             stored[rows] = True
-            yield LabelledPatches(picks.xy[rows], labels[rows], batch.patches[batch.readable])
+            yield LabelledPatches(picks.xy[rows], labels[rows], batch.patches[good])
             progress.advance(len(batch.rows))
         require_mostly_readable(slide, int(stored.sum()), int((~stored).sum()), max_unreadable)
 

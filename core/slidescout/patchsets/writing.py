@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,7 +35,7 @@ class PatchSetWriter:
         self.header = header
         self._pixels = pixels
         self._encode = partial(_encode, header.encoding)
-        self._pool = pool
+        self._pool, self._threads = pool, usable_cores()
         self.slides: list[SlideRecord] = []
         self.indexes = [np.empty(0, INDEX_ROW)]
 
@@ -51,7 +52,8 @@ class PatchSetWriter:
     def _written(self, batches: Iterable[LabelledPatches]) -> Iterator[tuple[int, ...]]:
         """Write each patch, and give its row of the index."""
         for batch in batches:
-            encoded = self._pool.map(self._encode, batch.patches)
+            shares = np.array_split(batch.patches, self._threads)
+            encoded = chain.from_iterable(self._pool.map(self._encode, shares))
             for label, (x, y), stored in zip(batch.labels, batch.xy, encoded, strict=True):
                 offset = self._pixels.tell()
                 self._pixels.write(stored)
@@ -77,8 +79,11 @@ def require_unused(folder: Path) -> None:
         raise ConfigError(f"{folder}: already exists, and is not empty. Name a new folder.")
 
 
-def _encode(encoding: Encoding, patch: NDArray[np.uint8]) -> bytes:
+def _encode(encoding: Encoding, patches: Patches) -> list[bytes]:
     if encoding == "raw":
-        return patch.tobytes()
+        return [patch.tobytes() for patch in patches]
     # Stain is colour, so the chroma keeps its full resolution.
-    return simplejpeg.encode_jpeg(np.ascontiguousarray(patch), JPEG_QUALITY, colorsubsampling="444")
+    return [
+        simplejpeg.encode_jpeg(patch, JPEG_QUALITY, colorsubsampling="444")
+        for patch in np.ascontiguousarray(patches)
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from pydantic import Field
+from shapely.geometry.base import BaseGeometry
 
 from slidescout_contracts import (
     Corners,
@@ -51,7 +52,7 @@ class InformedSampler(ScriptedSampler):
     def _tumour(
         self,
         scene: Scene,
-        tumour: shapely.Geometry,
+        tumour: BaseGeometry,
         tiles: Corners,
         quota: int,
         rng: np.random.Generator,
@@ -71,7 +72,7 @@ class InformedSampler(ScriptedSampler):
 
 def _one_in_each_missed(scene: Scene, lesions: NDArray[np.object_], drawn: Corners) -> Corners:
     """A small lesion may hold no tile's centre, so these patches keep to no lattice."""
-    centres = shapely.STRtree(shapely.points(scene.centres(drawn)))
+    centres = shapely.STRtree(np.asarray(shapely.points(scene.centres(drawn))))
     hit, _ = centres.query(lesions, predicate="contains")
     missed = np.delete(lesions, hit)
     xy = scene.corners(shapely.get_coordinates(shapely.point_on_surface(missed)))
