@@ -74,4 +74,8 @@ def restore(path: Path, learner: Learner) -> dict[str, Tensor]:
     learner.average.load_state_dict(parts["average"])
     state = {int(place): part for place, part in parts.items() if place.isdigit()}
     learner.optimiser.load_state_dict(learner.optimiser.state_dict() | {"state": state})
+    # Fused optimisers silently assume that their state is laid out in memory as the weights are.
+    for weights, moments in learner.optimiser.state.items():
+        for key in moments.keys() - {"step"}:
+            moments[key] = torch.empty_like(weights).copy_(moments[key])
     return parts["kept"]

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
-from slidescout_contracts import ConfigError, Patches
+from slidescout_contracts import ConfigError, Patches, Probabilities
 from slidescout_contracts.training import PatchSet
 
 from .architectures import normalisation
 from .augmenting import augment, recompress
 from .batches import Indices, ReadAhead, in_batches
-from .optimising import freeze, make_loss, make_optimiser, set_rate
+from .optimising import freeze, make_optimiser, patch_weights, set_rate, weighted_loss
 from .options import TrainingOptions
 from .tally import Tally
 
@@ -39,7 +39,7 @@ class Learner:
         self.optimiser = make_optimiser(network, options)
         self._patches, self._training = patches, training
         self._options, self._device = options, device
-        self._loss = make_loss(patches.labels[training], options, device)
+        self._weights = patch_weights(patches, training, options)
         self._mean, self._std = torch.tensor(normalisation(network), device=device)[..., None, None]
         self._blank = np.array([name == options.glass_class for name in patches.classes])
         has_bfloat16 = device.type == "cuda" and torch.cuda.is_bf16_supported(False)
@@ -62,8 +62,8 @@ class Learner:
         self.network.train()
         for step, (batch, pixels) in enumerate(reader(batches), start=epoch * len(batches)):
             set_rate(self.optimiser, options, (step + 0.5) / steps)
-            labels = self._patches.labels[batch]
-            tally.add(labels, self._step(self._varied(batch, pixels, crop_px), labels))
+            called = self._step(batch, self._varied(batch, pixels, crop_px))
+            tally.add(self._patches.labels[batch], called)
             if step >= averaged_from:
                 self._blend(1 / (step - averaged_from + 1))
         if (epoch + 1) * len(batches) <= averaged_from:
@@ -81,11 +81,13 @@ class Learner:
             tally.add(self._patches.labels[batch], logits.softmax(dim=1).cpu().numpy())
         return tally.scores()
 
-    def _step(self, images: Tensor, labels: Indices) -> Any:
+    def _step(self, batch: Indices, images: Tensor) -> Probabilities:
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
             outputs = self.network(images)
         heads = [head.float() for head in (outputs if isinstance(outputs, tuple) else [outputs])]
-        loss = self._loss(heads, torch.from_numpy(labels).to(self._device))
+        truth = torch.from_numpy(self._patches.labels[batch]).to(self._device)
+        weights = self._weights[batch].to(self._device)
+        loss = weighted_loss(heads, truth, weights, self._options.label_smoothing)
         if not math.isfinite(loss.item()):
             raise ConfigError("Training diverged: the loss is not finite. Lower 'learning_rate'.")
         self.optimiser.zero_grad()

@@ -1,15 +1,15 @@
 """The loss, the optimiser and its schedule."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn, optim
 
 from slidescout_contracts import ConfigError
+from slidescout_contracts.training import PatchSet
 
+from .batches import Indices
 from .options import TrainingOptions
 
 AUXILIARY_WEIGHT = 0.3
@@ -29,21 +29,25 @@ def freeze(network: nn.Module, names: list[str]) -> None:
         raise ConfigError("'frozen' leaves nothing to train. Name fewer layers.")
 
 
-def make_loss(
-    labels: NDArray[np.intp], options: TrainingOptions, device: torch.device
-) -> Callable[[list[Tensor], Tensor], Tensor]:
+def patch_weights(patches: PatchSet, training: Indices, options: TrainingOptions) -> Tensor:
+    """What each patch of the set counts for in the loss. The training patches average 1."""
+    labels, weights = patches.labels[training], np.ones(len(training))
+    if patches.groups is not None:
+        _, groups = np.unique(patches.groups[training], return_inverse=True)
+        alike = groups * len(patches.classes) + labels
+        weights /= np.bincount(alike)[alike] ** options.slide_balance
+    if options.class_weights:
+        weights /= np.bincount(labels, weights)[labels]
+    of_all = np.zeros(len(patches.labels), np.float32)
+    of_all[training] = weights / weights.mean()
+    return torch.from_numpy(of_all)
+
+
+def weighted_loss(heads: list[Tensor], truth: Tensor, weights: Tensor, smoothing: float) -> Tensor:
     """Cross-entropy over the main head and any auxiliary ones."""
-    counts = np.bincount(labels)
-    balance = counts.mean() / counts if options.class_weights else np.ones(len(counts))
-    weights = torch.tensor(balance, dtype=torch.float32, device=device)
-    each = nn.CrossEntropyLoss(reduction="none", label_smoothing=options.label_smoothing)
-
-    def loss(heads: list[Tensor], truth: Tensor) -> Tensor:
-        # torch's own class weights are divided by their sum in the batch, and skew smoothing.
-        main, *auxiliary = ((each(head, truth) * weights[truth]).mean() for head in heads)
-        return main + AUXILIARY_WEIGHT * sum(auxiliary)
-
-    return loss
+    each = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
+    main, *auxiliary = ((each(head, truth) * weights).mean() for head in heads)
+    return main + AUXILIARY_WEIGHT * sum(auxiliary)
 
 
 def make_optimiser(network: nn.Module, options: TrainingOptions) -> optim.Optimizer:

@@ -53,6 +53,8 @@ class TrainingOptions(Options):
     """As the optimiser defines it."""
     class_weights: bool = True
     """Weigh the loss so that every class counts the same."""
+    slide_balance: Share = 0
+    """At 1 every patient or slide counts the same within a class; at 0 every patch does."""
     label_smoothing: Share = 0
     """The share of each label that is spread over all classes."""
     averaging: Share = 0
