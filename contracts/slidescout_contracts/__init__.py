@@ -1,6 +1,6 @@
 """All that a slidescout plugin imports. The smaller hooks are in `reading` and `training`."""
 
-from ._aggregating import Aggregator, Evidence, Figure, Layer, Outline, Result, Scalar, Table
+from ._aggregating import Aggregator, Evidence, Figure, Layer, Outline, Result, Scalar, Setup, Table
 from ._annotations import STROMA, TUMOUR, Annotations
 from ._card import CARD_FILE, GRAPH_FILES, WEIGHTS_FILE, ModelCard, PrecisionCheck
 from ._classifying import Classifier, ClassifierLoader, Device, ModelRequest, Precision, Runtime
@@ -66,6 +66,7 @@ __all__ = [
     "Scores",
     "Script",
     "ScriptedSampler",
+    "Setup",
     "SlideError",
     "SlideGeometry",
     "SlidescoutError",

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ._card import ModelCard
+from ._classifying import Runtime
 from ._geometry import Raster
 from ._observations import Observations
 from ._plugin import Host, Needs
@@ -113,9 +114,23 @@ class Evidence(Protocol):
         """Run one more round, and return the rows of the proposed places that could be read."""
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What all slides of a run share."""
+
+    card: ModelCard
+    runtime: Runtime
+    config: Mapping[str, Any]
+    """Every setting, with the defaults filled in."""
+
+
 class Aggregator(Protocol):
     """Turns observations into results. One serves all slides, also those with no tissue."""
 
     needs: Needs = Needs()
+
+    def prepare(self, setup: Setup) -> None:
+        """Optional. It is called once, before any slide is opened, and may refuse the run."""
+        return
 
     def aggregate(self, evidence: Evidence) -> Result: ...

@@ -79,14 +79,14 @@ def start(folder, **changes):
 
 
 def test_a_forest_is_refused_at_another_stride(folder):
-    with pytest.raises(ConfigError, match="fitted with stride=1, and this run has stride=1/2"):
-        start(folder, sampler={"stride": 0.5}).analyse(folder / "a.tif")
+    with pytest.raises(ConfigError, match=r"fitted with stride=1, and this run has stride=0.5"):
+        start(folder, sampler={"stride": 0.5})
 
 
-def test_a_forest_is_refused_with_another_model(folder, tmp_path):
-    other = colour_model(tmp_path, COLOURS, ROLES, patch_px=64)
-    with pytest.raises(ConfigError, match=r"patch_px=32, and this run has .*patch_px=64"):
-        start(folder, model=other).analyse(folder / "a.tif")
+def test_a_forest_is_refused_with_other_weights_under_the_same_card(folder, tmp_path):
+    other = colour_model(tmp_path, COLOURS | {"tumour": (90, 50, 150)}, ROLES)
+    with pytest.raises(ConfigError, match=r"fitted with model=\w+, and this run has model="):
+        start(folder, model=other)
 
 
 def test_a_forest_is_refused_with_a_sampler_that_leaves_gaps(folder):

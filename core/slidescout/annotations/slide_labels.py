@@ -12,12 +12,12 @@ from ..tables import UserTable, read_table
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0"), False
 )
-_TUMOUR_OR_NOT = (
+TUMOUR_OR_NOT = (
     dict.fromkeys(("tumour", "tumor", "metastasis", "positive"), True)
     | dict.fromkeys(("normal", "negative"), False)
     | _YES_OR_NO
 )
-_COLUMNS = {
+LABEL_COLUMNS = {
     "label": ("is_tumour", "is_tumor", "tumour", "tumor", "class", "diagnosis", "truth"),
     "patient": ("patient_id", "patient_name", "case", "case_id", "subject", "subject_id"),
     "fully_annotated": (),
@@ -38,16 +38,16 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
     table = read_table(
         path,
         required={"slide": ("slide_id", "slide_name", "filename", "file", "image", "name")},
-        optional=_COLUMNS,
+        optional=LABEL_COLUMNS,
         headerless=("slide", "label", "tumour_type", "lesion_size"),
     )
-    if not set(_COLUMNS) & set(table.columns):
-        raise DataError(f"{path}: has none of the columns {', '.join(_COLUMNS)}. Add one.")
+    if not set(LABEL_COLUMNS) & set(table.columns):
+        raise DataError(f"{path}: has none of the columns {', '.join(LABEL_COLUMNS)}. Add one.")
     rows = map(
         SlideLabel,
-        _answers(table, "label", _TUMOUR_OR_NOT),
+        answers(table, "label", TUMOUR_OR_NOT),
         [patient.casefold() or None for patient in table.texts("patient")],
-        _answers(table, "fully_annotated", _YES_OR_NO),
+        answers(table, "fully_annotated", _YES_OR_NO),
     )
     labels: dict[str, SlideLabel] = {}
     for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):
@@ -56,7 +56,7 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
     return labels
 
 
-def _answers(table: UserTable, column: str, words: Mapping[str, bool]) -> list[bool | None]:
+def answers(table: UserTable, column: str, words: Mapping[str, bool]) -> list[bool | None]:
     texts = table.texts(column)
     for row, text in enumerate(texts):
         if text and text.casefold() not in words:

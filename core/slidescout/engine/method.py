@@ -18,6 +18,7 @@ from slidescout_contracts import (
     Result,
     Sampler,
     Scene,
+    Setup,
     SlidescoutError,
 )
 
@@ -75,6 +76,11 @@ class Method:
                     "Add it to 'roles' in card.json, or do without that plugin "
                     "(--set aggregators.NAME=off, --sampler NAME)."
                 )
+
+    def prepare(self, setup: Setup) -> None:
+        for key, aggregator in self._aggregators.items():
+            with _blamed_on(f"aggregator '{key}'"):
+                aggregator.prepare(setup)
 
     def apply(self, name: str, scene: Scene, card: ModelCard, look: Look) -> Findings:
         # Two streams, so that aggregators draw the same whatever the sampler has drawn.

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from slidescout_contracts import Annotations, Kind
+from slidescout_contracts import Annotations, Kind, Setup
 
 from ..annotations.finding import annotation_file
 from ..annotations.reading import read_annotations
@@ -44,6 +44,7 @@ class Pipeline:
             device=self.model.runtime.device,
             precision=self.model.runtime.precision,
         )
+        self._method.prepare(Setup(self.model.card, self.model.runtime, self.provenance.config))
 
     def analyse(self, path: Path, progress: Progress | None = None) -> Analysis:
         start = time.perf_counter()

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..annotations.slide_labels import _COLUMNS, _TUMOUR_OR_NOT, SlideLabel, _answers
+from ..annotations.slide_labels import LABEL_COLUMNS, TUMOUR_OR_NOT, SlideLabel, answers
 from ..labels import slide_key
 from ..tables import UserTable
 
-LABEL_HEADINGS = ("label", *_COLUMNS["label"], "has_tumour", "has_tumor", "labels", "target")
-PATIENT_HEADINGS = _COLUMNS["patient"]
+LABEL_HEADINGS = ("label", *LABEL_COLUMNS["label"], "has_tumour", "has_tumor", "labels", "target")
+PATIENT_HEADINGS = LABEL_COLUMNS["patient"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def label_rows(
     column = label_column
     if column is None and any(each.has_tumour is None for each in known):
         column = next((each for each in LABEL_HEADINGS if each in table.columns), None)
-    own = _answers(table, column, _TUMOUR_OR_NOT) if column else [None] * len(names)
+    own = answers(table, column, TUMOUR_OR_NOT) if column else [None] * len(names)
 
     rows = []
     for row, (name, patient) in enumerate(zip(names, table.texts("patient"), strict=True)):

@@ -10,6 +10,7 @@ from slidescout_contracts import (
     Plugin,
     Result,
     Scalar,
+    Setup,
     Table,
 )
 from slidescout_contracts.fitting import FEATURES, SETTINGS_COLUMN
@@ -29,7 +30,10 @@ class FeatureAggregator(Aggregator):
     needs = Needs(results=(SIGNED_HEATMAP,))
 
     def __init__(self, options: FeatureOptions) -> None:
-        pass
+        self._settings = ""
+
+    def prepare(self, setup: Setup) -> None:
+        self._settings = settings_behind(setup)
 
     def aggregate(self, evidence: Evidence) -> Result:
         heatmap = signed_heatmap_of(evidence)
@@ -37,11 +41,11 @@ class FeatureAggregator(Aggregator):
         if not heatmap.values.any():
             return Result({}, tables={FEATURES: Table(_COLUMNS, [], cohort=True)})
         cell = Microns(heatmap.cell * evidence.scene.geometry.mpp)
-        features, settings = heatmap_features(heatmap.values, cell), settings_behind(evidence)
+        features = heatmap_features(heatmap.values, cell)
         percent = features["tumour_percent"]
-        row: list[Scalar] = [evidence.name, *features.values(), settings]
+        row: list[Scalar] = [evidence.name, *features.values(), self._settings]
         return Result(
-            {**features, SETTINGS_COLUMN: settings},
+            {**features, SETTINGS_COLUMN: self._settings},
             figures=[Figure("tumour_percent", "Tissue called tumour", percent, f"{percent:.2f}%")],
             tables={FEATURES: Table(_COLUMNS, [row], cohort=True)},
         )

@@ -14,11 +14,12 @@ from slidescout_contracts import (
     Options,
     Plugin,
     Result,
+    Setup,
 )
 from slidescout_contracts.fitting import FEATURES, SETTINGS_COLUMN
 
 from .measuring import FEATURE_NAMES
-from .settings import only_in
+from .settings import only_in, settings_behind
 
 if TYPE_CHECKING:
     from .stored_forest import StoredForest
@@ -42,6 +43,10 @@ class ForestAggregator(Aggregator):
             # Sparse sampling cannot rule out a small lesion.
             self.needs = Needs(results=(FEATURES,), every_tile=True)
 
+    def prepare(self, setup: Setup) -> None:
+        if self._forest:
+            _require_same_settings(self._forest, settings_behind(setup))
+
     def aggregate(self, evidence: Evidence) -> Result:
         forest = self._forest
         if forest is None:
@@ -49,7 +54,6 @@ class ForestAggregator(Aggregator):
         measured = evidence.results[FEATURES].values
         if not measured:
             return _no_verdict("There is no tissue to judge")
-        _require_same_settings(forest, measured[SETTINGS_COLUMN])
 
         row = np.array([[measured[name] for name in forest.card.features]], np.float32)
         probability = float(forest.probabilities(row)[0])

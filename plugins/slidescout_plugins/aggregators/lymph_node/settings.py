@@ -1,31 +1,30 @@
 """What features depend on, as one line of text that travels from each table row to the forest."""
 
-import hashlib
-import math
-from fractions import Fraction
-
-from slidescout_contracts import Evidence
+from slidescout_contracts import TUMOUR, Setup
 
 from .measuring import DEFINITIONS
 
 _DIGEST_LENGTH = 16
-_FINEST_STRIDE = 16
 
 
-def settings_behind(evidence: Evidence) -> str:
-    card = evidence.card
-    described = card.model_dump_json(exclude_defaults=True).encode()
-    # Steps are whole pixels, so the stride that a slide really gets varies with its scanner.
-    stride = Fraction(math.sqrt(evidence.observations.weight.max()))
+def settings_behind(setup: Setup) -> str:
+    sampler = dict(setup.config["sampler"])
     settings = {
         "definitions": DEFINITIONS,
-        "card": hashlib.sha256(described).hexdigest()[:_DIGEST_LENGTH],
-        "patch_px": card.patch_px,
-        "mpp": card.mpp,
-        "stride": "sparse" if evidence.is_sparse else stride.limit_denominator(_FINEST_STRIDE),
-        "min_tissue": evidence.scene.min_tissue,
+        "model": setup.runtime.digest[:_DIGEST_LENGTH],
+        "precision": setup.runtime.precision,
+        "tumour": "+".join(sorted(setup.card.roles[TUMOUR])),
+        "patch_px": setup.card.patch_px,
+        "mpp": setup.card.mpp,
+        "sampler": sampler.pop("name"),
+        **sampler,
+        "tissue": setup.config["tissue"]["name"],
+        "min_tissue": setup.config["min_tissue"],
     }
-    return " ".join(f"{key}={value}" for key, value in settings.items())
+    return " ".join(
+        f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in settings.items()
+    )
 
 
 def only_in(settings: str, others: str) -> str:
