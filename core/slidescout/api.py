@@ -9,6 +9,7 @@ from .cohorts.folder import ResultsFolder
 from .config.run import load_config
 from .engine.analysis import Analysis
 from .engine.pipeline import Pipeline
+from .engine.provenance import blank_record
 from .models import PluginHost
 from .registry import Registry
 
@@ -29,11 +30,14 @@ def analyse(
     pipeline = Pipeline(load_config(config, settings))
     if out is None:
         return pipeline.analyse(Path(path))
-    folder = ResultsFolder(Path(out))
-    folder.reserve([Path(path)], pipeline.provenance, overwrite)
-    analysis = pipeline.analyse(Path(path))
-    folder.add(analysis)
-    folder.summarise()
+    entry, results = pipeline.entry(Path(path)), ResultsFolder(Path(out))
+    results.reserve()
+    folder, wanted = results.slide(entry.name), blank_record(entry, pipeline.provenance)
+    finished = folder.finished(wanted, overwrite)
+    analysis = pipeline.analyse(entry, stored=folder.predictions)
+    if not finished:
+        folder.add(analysis, overwrite)
+    results.summarise()
     return analysis
 
 

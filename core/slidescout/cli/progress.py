@@ -1,43 +1,56 @@
-"""The progress bar."""
+"""Progress bars. They show only on a terminal."""
 
-from types import TracebackType
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from rich import progress
 from rich.console import Console
 
 
-class ProgressBar:
-    """The engine's `Progress`, for one slide. It shows only on a terminal."""
+@dataclass
+class Bar:
+    """The engine's `Progress`, for one slide."""
 
-    def __init__(self, title: str) -> None:
-        console = Console(stderr=True)
-        self._bar = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TextColumn("patches"),
-            progress.TimeRemainingColumn(),
-            console=console,
-            transient=True,
-            refresh_per_second=4,
-            disable=not console.is_terminal,
-        )
-        self._task = self._bar.add_task(title, total=None)
-        self._total = 0
+    display: progress.Progress
+    task: progress.TaskID
+    total: int = 0
 
     def expect(self, patches: int) -> None:
-        self._total += patches
-        self._bar.update(self._task, total=self._total)
+        self.total += patches
+        self.display.update(self.task, total=self.total)
 
     def advance(self, patches: int) -> None:
-        self._bar.advance(self._task, patches)
+        self.display.advance(self.task, patches)
 
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        self._bar.stop()
+def new_display() -> progress.Progress:
+    console = Console(stderr=True)
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("patches"),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+
+
+@contextmanager
+def bar_on(display: progress.Progress, title: str) -> Iterator[Bar]:
+    """One of several bars that may move at once."""
+    task = display.add_task(title, total=None)
+    try:
+        yield Bar(display, task)
+    finally:
+        display.remove_task(task)
+
+
+@contextmanager
+def ProgressBar(title: str) -> Iterator[Bar]:
+    """A bar with a display of its own."""
+    with new_display() as display, bar_on(display, title) as bar:
+        yield bar

@@ -1,6 +1,8 @@
 """Runs a cohort at the terminal."""
 
+import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -11,50 +13,90 @@ from rich.text import Text
 
 from slidescout_contracts import ConfigError
 
-from ..cohorts.folder import INDEX_FILE, ResultsFolder
-from ..cohorts.running import run_slide
+from ..cohorts.folder import INDEX_FILE, SUMMARY_FILE
+from ..cohorts.jobs import STALL_SECONDS, Crew, Outcome, Ready
+from ..cohorts.listing import Shard
+from ..cohorts.local import LocalWorkers
+from ..cohorts.process import WorkerProcess
+from ..cohorts.running import run_cohort
 from ..config.run import RunConfig
-from ..engine.pipeline import Pipeline
-from ..engine.record import Record
-from ..outputs.summary import figure_labels
-from ..slides.names import find_slides
-from .progress import ProgressBar
+from .progress import bar_on, new_display
+
+MOST_ROWS = 40
 
 
-def run_cohort(paths: Sequence[Path], config: RunConfig, out: Path, overwrite: bool) -> None:
-    slides = list(dict.fromkeys(find_slides(paths)))
-    if not slides:
-        raise ConfigError(f"{paths[0]}: holds no slides. Name a slide, or a folder of slides.")
-    pipeline, folder = Pipeline(config), ResultsFolder(out)
-    folder.reserve(slides, pipeline.provenance, overwrite)
-    runtime = pipeline.model.runtime
-    typer.echo(f"Running {config.model} on {runtime.device} in {runtime.precision}.")
-    for note in runtime.notes:
-        typer.echo(note, err=True)
+def choose_crew(
+    head_start: WorkerProcess | None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    stall_seconds: float | None = None,
+) -> Crew:
+    if stall_seconds is not None and not stall_seconds > 0:
+        raise ConfigError(f"--stall {stall_seconds:g}: give a number of seconds above 0.")
+    if scheduler is not None:
+        if workers is not None:
+            raise ConfigError("--workers is for this machine. With --scheduler, leave it out.")
+        from ..cohorts.cluster import Cluster
 
-    records = []
-    for number, slide in enumerate(slides, 1):
-        with ProgressBar(f"{number}/{len(slides)} {slide.name}") as progress:
-            records.append(run_slide(slide, pipeline, folder, progress))
-        if records[-1].error:
-            typer.echo(f"Error: {records[-1].error}", err=True)
-    folder.summarise()
+        typer.echo(f"Waiting for a worker of {scheduler}.")
+        return Cluster(scheduler, stall_seconds or STALL_SECONDS)
+    if workers == 0:
+        from ..cohorts.in_process import InProcess
 
-    if any(record.status != "failed" for record in records):
-        Console().print(_closing_table(records))
+        return InProcess()
+    return LocalWorkers(workers, stall_seconds or STALL_SECONDS, head_start)
+
+
+def run_at_terminal(
+    sources: Sequence[Path],
+    config: RunConfig,
+    out: Path,
+    crew: Crew,
+    overwrite: bool = False,
+    shard: str | None = None,
+) -> None:
+    part = Shard.parse(shard) if shard is not None else None
+    with new_display() as display:
+        watch, tell = partial(bar_on, display), partial(_tell, config)
+        outcomes = run_cohort(
+            sources, config, out, overwrite=overwrite, shard=part, crew=crew, watch=watch, tell=tell
+        )
+
+    failed = sum(each.status == "failed" for each in outcomes)
+    if failed < len(outcomes) <= MOST_ROWS:
+        Console().print(_closing_table(outcomes))
+    if (skipped := sum(each.skipped for each in outcomes)) or len(outcomes) != 1:
+        done = len(outcomes) - skipped - failed
+        counts = f"{done:,} done, {skipped:,} skipped as finished, {failed:,} failed"
+        typer.echo(f"Slides: {counts}. All are in {out / SUMMARY_FILE}")
+    if failed < len(outcomes):
         typer.echo(f"Open {out / INDEX_FILE}")
-    if any(record.status == "failed" for record in records):
+    if failed:
         raise typer.Exit(1)
 
 
-def _closing_table(records: Sequence[Record]) -> Table:
-    labels = figure_labels(records)
+def _tell(config: RunConfig, news: Ready | Outcome) -> None:
+    # The streams are named, since a display that is live has put its own in their place.
+    say, warn = partial(typer.echo, file=sys.stdout), partial(typer.echo, file=sys.stderr)
+    if isinstance(news, Ready):
+        say(f"Running {config.model} on {news.provenance.device} in {news.provenance.precision}.")
+        for note in news.notes:
+            warn(note)
+    elif news.error:
+        warn(f"Error: {news.error}")
+    else:
+        reused = f", {news.reused_patches:,} from stored predictions" if news.reused_patches else ""
+        say(f"{news.name}: {news.patches:,} patches{reused}.")
+
+
+def _closing_table(outcomes: Sequence[Outcome]) -> Table:
+    labels = {figure.column: figure.label for each in outcomes for figure in each.figures}
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("Slide", "Patches", *labels.values()):
         table.add_column(Text(heading), overflow="fold")
-    for record in records:
-        texts = {figure.column: figure.text for figure in record.figures}
-        patches = f"{record.patches:,}" if record.status == "ok" else record.status
-        cells = [record.slide.name, patches, *(texts.get(column, "") for column in labels)]
+    for outcome in outcomes:
+        texts = {figure.column: figure.text for figure in outcome.figures}
+        patches = f"{outcome.patches:,}" if outcome.status == "ok" else outcome.status
+        cells = [outcome.name, patches, *(texts.get(column, "") for column in labels)]
         table.add_row(*map(Text, cells))
     return table

@@ -1,21 +1,97 @@
-"""One slide of a cohort: analysed and stored, or recorded as failed."""
+"""Runs a cohort, taking up wherever an earlier run left off."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from slidescout_contracts import SlidescoutError
-
-from ..engine.looking import Progress
-from ..engine.pipeline import Pipeline
-from ..engine.record import Record
+from ..config.run import RunConfig
+from ..engine.entry import Entry
+from ..engine.looking import NoProgress, Progress
+from ..engine.provenance import blank_record
+from ..engine.record import Provenance, Record
+from ..registry import Registry
 from .folder import ResultsFolder
+from .jobs import Crew, Job, Outcome, Ready, Watcher
+from .listing import Shard, list_cohort
+from .local import LocalWorkers
+from .slide_run import is_full_disk, run_entry
+
+if TYPE_CHECKING:
+    from ..engine.pipeline import Pipeline
+
+
+def run_cohort(
+    sources: Sequence[Path],
+    config: RunConfig,
+    out: Path,
+    *,
+    overwrite: bool = False,
+    shard: Shard | None = None,
+    crew: Crew | None = None,
+    registry: Registry | None = None,
+    watch: Watcher = lambda title: nullcontext(NoProgress()),
+    tell: Callable[[Ready | Outcome], None] = lambda news: None,
+) -> list[Outcome]:
+    """One outcome for each slide of `sources`, which are files, folders, globs or manifests.
+
+    A slide's failure is an outcome. A wrong call is raised, before any slide is opened.
+    """
+    with closing(crew or LocalWorkers()) as crew, _full_disk_explained(out):
+        cohort = list_cohort(sources, config, registry)
+        entries, results = (shard or Shard()).of(cohort), ResultsFolder(out)
+        config = _knowing_of_annotations(config, cohort)
+        ready = crew.start(Job(config=config, out=out, overwrite=overwrite, directory=Path.cwd()))
+        results.reserve()
+        outcomes = _finished(entries, ready.provenance, results, overwrite)
+        tell(ready)
+        try:
+            for outcome in crew.run([it for it in entries if it.name not in outcomes], watch):
+                outcomes[outcome.name] = outcome
+                tell(outcome)
+        finally:
+            crew.close()
+            results.summarise()
+    return [outcomes[entry.name] for entry in entries]
 
 
 def run_slide(
-    slide: Path, pipeline: Pipeline, folder: ResultsFolder, progress: Progress | None = None
+    slide: Path, pipeline: "Pipeline", results: ResultsFolder, progress: Progress | None = None
 ) -> Record:
+    """One slide, in this process and over any earlier result."""
+    entry = pipeline.entry(slide)
+    outcome = run_entry(entry, pipeline, results, True, progress)
+    stored = results.slide(entry.name).latest()
+    return stored or blank_record(entry, pipeline.provenance).model_copy(
+        update={"error": outcome.error}
+    )
+
+
+def _finished(
+    entries: Sequence[Entry], run: Provenance, results: ResultsFolder, overwrite: bool
+) -> dict[str, Outcome]:
+    outcomes = {}
+    for entry in entries:
+        folder, wanted = results.slide(entry.name), blank_record(entry, run)
+        if record := folder.finished(wanted, overwrite):
+            folder.refresh(record, wanted)
+            outcomes[entry.name] = Outcome.of(record, skipped=True)
+    return outcomes
+
+
+def _knowing_of_annotations(config: RunConfig, cohort: Sequence[Entry]) -> RunConfig:
+    """A manifest's annotations satisfy a plugin that needs some, as `--annotations` does."""
+    listed = next((entry.annotation for entry in cohort if entry.annotation), None)
+    return config.model_copy(update={"annotations": config.annotations or listed})
+
+
+@contextmanager
+def _full_disk_explained(out: Path) -> Iterator[None]:
     try:
-        return folder.add(pipeline.analyse(slide, progress))
-    except SlidescoutError as error:
-        cause = " ".join(str(error).splitlines())
-        message = cause if slide.name in cause else f"{slide}: {cause}"
-        return folder.add_failure(slide, message, pipeline.provenance)
+        yield
+    except OSError as error:
+        if not is_full_disk(error):
+            raise
+        raise OSError(
+            f"{out}: the disk is full. Free some space and run again: finished slides are kept."
+        ) from error

@@ -27,6 +27,8 @@ class RunConfig(Options):
     """The plugins that make results, in order, with their options."""
     tissue: Choice = Choice(name="colour")
     """The plugin that tells tissue from glass."""
+    mask: Path | None = None
+    """An image or outlines of the tissue, or a folder with one for each slide, in its place."""
     min_tissue: float = Field(0.25, gt=0, le=1)
     """The share of a patch that must be tissue."""
     annotations: Path | None = None

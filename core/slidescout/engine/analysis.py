@@ -9,6 +9,7 @@ import numpy as np
 from slidescout_contracts import Observations, Raster, Result, Scene
 
 from .record import Record
+from .replay import Replay
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class Analysis:
     """Each aggregator's whole result, with its outlines and layers."""
     scene: Scene
     overview: Raster[np.uint8]
+    replay: Replay
+    """The predictions, round by round, to be stored for a later run."""
 
     @property
     def status(self) -> str:

@@ -1,27 +1,30 @@
 """A config made ready to run: plugins checked and the model loaded, once for all slides."""
 
-import platform
-import sys
 import time
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from slidescout_contracts import Annotations, Kind, Setup
+from slidescout_contracts import Annotations
+from slidescout_contracts.reading import TissueMethod
 
-from ..annotations.finding import annotation_file
 from ..annotations.reading import read_annotations
 from ..config.run import RunConfig
 from ..models import PluginHost
 from ..registry import Registry
-from ..slides.names import slide_name
 from ..slides.slide import Slide, open_slide
+from ..tissue.given import GivenMask
 from .analysis import Analysis
+from .companions import with_companions
 from .coverage import coverage
+from .entry import Entry
 from .looking import Microscope, NoProgress, Progress, require_mostly_readable
 from .method import Method
-from .record import Provenance, Record, SlideFacts
+from .provenance import blank_record, run_provenance
+from .record import Record, slide_facts
+from .replay import Replay
+from .sameness import predictions_key
 from .scenes import build_scene, require_fine_enough
+
+__all__ = ["Pipeline", "slide_facts"]
 
 
 class Pipeline:
@@ -35,33 +38,37 @@ class Pipeline:
             config.model, config.classifier.name, config.classifier.options
         )
         self._method.require_roles(self.model.card)
-        self.provenance = Provenance(
-            config=_with_defaults(config, self._registry),
-            model_digest=self.model.runtime.digest,
-            model_card=self.model.card,
-            seed=config.seed,
-            versions=_versions(),
-            device=self.model.runtime.device,
-            precision=self.model.runtime.precision,
-        )
-        self._method.prepare(Setup(self.model.card, self.model.runtime, self.provenance.config))
+        self.provenance = run_provenance(config, self._registry, self.model)
 
-    def analyse(self, path: Path, progress: Progress | None = None) -> Analysis:
+    def entry(self, slide: Path | Entry) -> Entry:
+        """A bare path takes its scale, annotations and mask from the config."""
+        if isinstance(slide, Entry):
+            return slide
+        return with_companions([Entry(path=slide)], self.config)[0]
+
+    def analyse(
+        self, source: Path | Entry, progress: Progress | None = None, stored: Path | None = None
+    ) -> Analysis:
+        """`stored` is an earlier run's predictions file. What it has is not classified again."""
         start = time.perf_counter()
-        config, card, facts = self.config, self.model.card, slide_facts(path)
-        with open_slide(path, config.mpp, self._registry) as slide:
+        config, card, entry = self.config, self.model.card, self.entry(source)
+        blank = blank_record(entry, self.provenance)
+        facts, provenance = blank.slide, blank.provenance
+        with open_slide(entry.path, entry.mpp, self._registry) as slide:
             require_fine_enough(slide, card.mpp, config.max_upsampling)
-            overview, marks = slide.overview(), self._annotations(slide, facts.name)
+            overview, marks = slide.overview(), self._annotations(slide, entry)
+            tissue = self._tissue_method(entry)
             scene = build_scene(
-                slide, overview, self._tissue, card.patch_px, card.mpp, marks, config.min_tissue
+                slide, overview, tissue, card.patch_px, card.mpp, marks, config.min_tissue
             )
             prepared = time.perf_counter()
             microscope = Microscope(slide, self.model, progress or NoProgress())
-            findings = self._method.apply(facts.name, scene, card, microscope)
+            replay = Replay(microscope, predictions_key(provenance), stored)
+            findings = self._method.apply(facts.name, scene, card, replay)
             seen, unreadable = findings.observations, len(findings.survey.unreadable)
             require_mostly_readable(slide, len(seen), unreadable, config.max_unreadable)
             facts.geometry, facts.mpp_source = slide.geometry, slide.info.mpp_source
-            reader = slide.reader_used(card.patch_px, card.mpp)
+            provenance.reader = slide.reader_used(card.patch_px, card.mpp)
 
         end = time.perf_counter()
         record = Record(
@@ -78,40 +85,14 @@ class Pipeline:
                 "sampling_and_aggregating": end - prepared - microscope.seconds,
                 "total": end - start,
             },
-            provenance=self.provenance.model_copy(update={"reader": reader}),
+            provenance=provenance,
         )
-        return Analysis(record, seen, findings.results, scene, overview)
+        return Analysis(record, seen, findings.results, scene, overview, replay)
 
-    def _annotations(self, slide: Slide, name: str) -> Annotations | None:
-        if self.config.annotations is None:
-            return None
-        path = annotation_file(self.config.annotations, name)
-        if path is None:
-            return Annotations()
-        return read_annotations(path, slide.geometry, self.config.annotation_groups)
+    def _tissue_method(self, entry: Entry) -> TissueMethod:
+        return GivenMask(entry.mask, self.config.annotation_groups) if entry.mask else self._tissue
 
-
-def slide_facts(path: Path) -> SlideFacts:
-    size = path.stat().st_size if path.is_file() else None
-    return SlideFacts(name=slide_name(path), path=path.absolute(), bytes=size)
-
-
-def _with_defaults(config: RunConfig, registry: Registry) -> dict[str, Any]:
-    def filled(kind: Kind, name: str, options: dict[str, Any]) -> dict[str, Any]:
-        return registry.options(kind, name, options).model_dump(mode="json")
-
-    settings = config.model_dump(mode="json")
-    settings["sampler"] |= filled("sampler", config.sampler.name, config.sampler.options)
-    settings["classifier"] |= filled(
-        "classifier", config.classifier.name, config.classifier.options
-    )
-    settings["tissue"] |= filled("tissue_method", config.tissue.name, config.tissue.options)
-    for name, options in config.aggregators.items():
-        settings["aggregators"][name] = filled("aggregator", name, options)
-    return settings
-
-
-def _versions() -> dict[str, str]:
-    libraries = ("numpy", "onnxruntime", "openslide", "scipy", "shapely", "torch")
-    loaded = {name: sys.modules[name].__version__ for name in libraries if name in sys.modules}
-    return {"slidescout": version("slidescout"), "python": platform.python_version(), **loaded}
+    def _annotations(self, slide: Slide, entry: Entry) -> Annotations | None:
+        if entry.annotation:
+            return read_annotations(entry.annotation, slide.geometry, self.config.annotation_groups)
+        return Annotations() if self.config.annotations else None

@@ -1,11 +1,14 @@
 """The format of `result.json`."""
 
+from os.path import isfile
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
 from slidescout_contracts import DataError, Figure, ModelCard, SlideGeometry
+
+from ..slides.names import slide_name
 
 RECORD_FILE = "result.json"
 
@@ -18,11 +21,21 @@ class SlideFacts(BaseModel):
     bytes: int | None = None
     geometry: SlideGeometry | None = None
     mpp_source: str | None = None
+    patient: str | None = None
+    label: str | None = None
+    """This and `patient` are as the manifest gives them."""
+
+
+def slide_facts(path: Path) -> SlideFacts:
+    size = path.stat().st_size if isfile(path) else None  # noqa: PTH113 (it never raises)
+    return SlideFacts(name=slide_name(path), path=path.absolute(), bytes=size)
 
 
 class Provenance(BaseModel):
     config: dict[str, Any]
     """Every setting, with the defaults filled in."""
+    inputs: dict[str, str | None] = {}
+    """Fingerprints of the slide, and of the files that settings name. None if unreadable."""
     model_digest: str
     model_card: ModelCard
     seed: int
@@ -50,8 +63,8 @@ class Record(BaseModel):
     """Those of the files that are joined across slides."""
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        path = folder / RECORD_FILE
+    def read(cls, folder: Path, name: str = RECORD_FILE) -> Self:
+        path = folder / name
         try:
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as error:

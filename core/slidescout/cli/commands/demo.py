@@ -15,12 +15,15 @@ def command(
     device: DeviceOption = None,
 ) -> None:
     """Draw a synthetic slide and run on it, offline."""
-    from ...config.run import load_config
-    from ...demo.slide import draw_demo_slide
-    from ..running import run_cohort
+    from ..starting import head_start
 
-    config, slide = load_config(None, given(device=device)), out / SLIDE_FILE
-    if not slide.exists():
-        typer.echo(f"Drawing {slide}: a synthetic slide, with no real tissue in it.")
-        draw_demo_slide(slide)
-    run_cohort([slide], config, out, overwrite=False)
+    with head_start() as process:
+        from ...config.run import load_config
+        from ...demo.slide import draw_demo_slide
+        from ..running import choose_crew, run_at_terminal
+
+        config, slide = load_config(None, given(device=device)), out / SLIDE_FILE
+        if not slide.exists():
+            typer.echo(f"Drawing {slide}: a synthetic slide, with no real tissue in it.")
+            draw_demo_slide(slide)
+        run_at_terminal([slide], config, out, choose_crew(process))

@@ -19,6 +19,9 @@ def command(
     annotations: Annotated[
         Path | None, typer.Option(help="A file or folder, for plugins that need annotations.")
     ] = None,
+    mask: Annotated[
+        Path | None, typer.Option(help="A file or folder of masks, in place of tissue detection.")
+    ] = None,
     mpp: MppOption = None,
     device: DeviceOption = None,
     precision: Annotated[
@@ -28,20 +31,48 @@ def command(
     seed: SeedOption = None,
     assignments: Assignments = None,
     overwrite: OverwriteOption = False,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=1024,
+            help="Slides at a time; 0 runs them in this process. [default: 1, or one a GPU]",
+        ),
+    ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Run part I of N, counted from 1.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    stall: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Fail a slide that makes no progress this long. [default: 600]"
+        ),
+    ] = None,
 ) -> None:
-    """Turn slides into heatmaps, outlines and tumour-stroma ratios."""
-    from ...config.layers import parse_assignments
-    from ...config.run import load_config
-    from ..running import run_cohort
+    """Turn slides into heatmaps, outlines and tumour-stroma ratios.
 
-    flags = given(
-        model=model,
-        sampler=sampler,
-        annotations=annotations,
-        mpp=mpp,
-        device=device,
-        precision=precision,
-        seed=seed,
-    )
-    settings = load_config(config, flags, *parse_assignments(assignments or []))
-    run_cohort(slides, settings, out, overwrite)
+    Takes slides, folders, globs, or a manifest CSV. Running again resumes.
+    """
+    from ..starting import head_start
+
+    with head_start(scheduler is None and workers != 0) as process:
+        from ...config.layers import parse_assignments
+        from ...config.run import load_config
+        from ..running import choose_crew, run_at_terminal
+
+        flags = given(
+            model=model,
+            sampler=sampler,
+            annotations=annotations,
+            mask=mask,
+            mpp=mpp,
+            device=device,
+            precision=precision,
+            seed=seed,
+        )
+        settings = load_config(config, flags, *parse_assignments(assignments or []))
+        crew = choose_crew(process, workers, scheduler, stall)
+        run_at_terminal(slides, settings, out, crew, overwrite, shard)

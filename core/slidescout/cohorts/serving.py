@@ -1,0 +1,51 @@
+"""The worker's side of the pipe: one job, then slides until the pipe closes."""
+
+import json
+import os
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from slidescout_contracts import SlidescoutError
+
+from ..engine.entry import Entry
+from .in_process import InProcess
+from .jobs import Job
+from .process import encoded
+
+
+@dataclass
+class _Replies:
+    """Also the engine's `Progress`."""
+
+    pipe: BinaryIO
+
+    def send(self, **message: Any) -> None:
+        try:
+            self.pipe.write(encoded(message))
+            self.pipe.flush()
+        except BrokenPipeError:
+            os._exit(1)
+
+    def expect(self, patches: int) -> None:
+        self.send(expect=patches)
+
+    def advance(self, patches: int) -> None:
+        self.send(advance=patches)
+
+
+def serve(requests: BinaryIO, pipe: BinaryIO) -> None:
+    replies, crew = _Replies(pipe), InProcess()
+    for request in map(json.loads, requests):
+        try:
+            if "job" in request:
+                job = Job.model_validate(request["job"])
+                os.chdir(job.directory)
+                replies.send(done=crew.start(job).model_dump(mode="json"))
+            else:
+                outcome = crew.run_one(Entry.model_validate(request["entry"]), replies)
+                replies.send(done=outcome.model_dump())
+        except SlidescoutError as error:
+            ours = [it for it in type(error).__mro__ if it.__module__ == SlidescoutError.__module__]
+            replies.send(error=ours[0].__name__, message=str(error))
+        except OSError as error:
+            replies.send(os_error=[error.errno, error.strerror or str(error), error.filename])
