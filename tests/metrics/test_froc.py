@@ -83,7 +83,7 @@ def real_tumour(outlines, folder):
 
 def by_whole_mask(tumour):
     """The challenge's steps, on one mask with a distance transform and scikit-image."""
-    left, top, right, bottom = (np.array(tumour.bounds) // 32).astype(int) + [-8, -8, 8, 8]
+    left, top, right, bottom = (np.array(tumour.buffer(256).bounds) // 32).astype(int)
     y, x = (np.mgrid[top:bottom, left:right] + 0.5) * 32
     mask = shapely.contains_xy(tumour, x, y)
     for point in shapely.point_on_surface(shapely.get_parts(tumour)):

@@ -13,6 +13,7 @@ import shapely
 
 from slidescout_contracts import Annotations, DataError, Observations, Outline, SlideGeometry
 
+from ..cohorts.slide_folder import SlideFolder
 from ..engine.record import RECORD_FILE, Record
 
 
@@ -88,7 +89,12 @@ def read_run(folder: Path) -> list[StoredCase]:
     found = sorted([*folder.glob(RECORD_FILE), *folder.glob(f"*/{RECORD_FILE}")])
     if not found:
         raise DataError(f"{folder}: holds no results. Name the --out folder of `slidescout run`.")
-    return [StoredCase(path.parent, Record.read(path.parent)) for path in found]
+    cases: dict[str, StoredCase] = {}
+    for place in (path.parent for path in found):
+        case = StoredCase(place, SlideFolder(place).latest() or Record.read(place))
+        if (first := cases.setdefault(case.name, case)) is not case:
+            raise DataError(f"{first.folder} and {place} both hold {case.name}. Move one away.")
+    return list(cases.values())
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from slidescout_contracts import ConfigError, DataError, Metric, Needs, Scalar, Scores
 
 from ..engine.method import _blamed_on
@@ -83,4 +85,5 @@ def _why_not(scores: Scores) -> str:
 
 
 def _defined(value: Scalar) -> Scalar:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    plain = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(plain, float) and not math.isfinite(plain) else plain
