@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 
@@ -9,20 +8,15 @@ import shapely
 import slidescout
 from tests.support.models import edit_card
 from tests.support.painted import MPP, PATCH_PX, paint, painted_model
+from tests.support.runs import result, rows
 from tests.support.scenes import GLASS, OTHER, STROMA, TUMOUR
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
-
-
-def result(folder):
-    return json.loads((folder / "result.json").read_text("utf-8"))
 
 
 @pytest.fixture
 def run(cli, painted, tmp_path):
-    return lambda *more: cli("run", "--model", painted.model, "--out", tmp_path / "out", *more)
+    """In this process, which is quicker. tests/cohorts has the workers."""
+    call = ["run", "--model", painted.model, "--out", tmp_path / "out", "--workers", 0]
+    return lambda *more: cli(*call, *more)
 
 
 def test_a_run_writes_every_output_with_the_painted_truth(run, painted, tmp_path):

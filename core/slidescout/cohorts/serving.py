@@ -48,4 +48,5 @@ def serve(requests: BinaryIO, pipe: BinaryIO) -> None:
             ours = [it for it in type(error).__mro__ if it.__module__ == SlidescoutError.__module__]
             replies.send(error=ours[0].__name__, message=str(error))
         except OSError as error:
-            replies.send(os_error=[error.errno, error.strerror or str(error), error.filename])
+            numbered = [error.errno, error.strerror, error.filename]
+            replies.send(os_error=numbered if error.errno else [str(error)])

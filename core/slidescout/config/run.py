@@ -80,7 +80,9 @@ def load_config(source: str | Path | None, *overrides: Mapping[str, Any]) -> Run
     recipe = str(own.pop("recipe", DEFAULT_RECIPE))
     if recipe not in RECIPES:
         raise ConfigError(f"{source}: there is no recipe '{recipe}'. {suggest(recipe, RECIPES)}")
-    settings = merge(read_yaml(RECIPES[recipe]), own, *overrides)
+    # Underneath, so that an option of a default plugin can be set without naming the plugin.
+    plugins = {key: RunConfig.model_fields[key].default.name for key in ("classifier", "tissue")}
+    settings = merge(plugins, read_yaml(RECIPES[recipe]), own, *overrides)
     if not settings.get("model") and set(settings) <= set(RunConfig.model_fields):
         raise ConfigError(f"The recipe '{recipe}' has no weights. Name a model with --model.")
     return validate(RunConfig, settings, str(source) if own else "config")

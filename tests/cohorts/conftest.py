@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from slidescout.engine.looking import Microscope
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(cli, painted, out):
+    """In this process, which is quicker. Later options win."""
+    return lambda *more: cli("run", "--model", painted.model, "--out", out, "--workers", 0, *more)
+
+
+@pytest.fixture
+def classified(monkeypatch):
+    """The size of each round that reaches the model."""
+    rounds, look = [], Microscope.__call__
+    monkeypatch.setattr(
+        Microscope, "__call__", lambda self, xy: rounds.append(len(xy)) or look(self, xy)
+    )
+    return rounds
+
+
+@pytest.fixture
+def trouble(tmp_path, monkeypatch):
+    """Installs the `trouble` aggregator. A worker that hangs writes its pid to the path given."""
+    info = tmp_path / "site" / "trouble-1.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: trouble\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[slidescout]\ntrouble = tests.support.trouble\n")
+    monkeypatch.syspath_prepend(info.parent)
+    monkeypatch.setenv("PYTHONPATH", f"{info.parent}{os.pathsep}{Path(__file__).parents[2]}")
+    monkeypatch.setenv("TROUBLE_NOTE", str(tmp_path / "hanging"))
+    return tmp_path / "hanging"
