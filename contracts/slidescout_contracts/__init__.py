@@ -1,4 +1,9 @@
-"""All that a slidescout plugin imports. The smaller hooks are in `reading` and `training`."""
+"""All that a slidescout plugin imports.
+
+The smaller hooks are in `reading`, `training` and `importing`. A plugin's tests use `checks`.
+"""
+
+from pydantic import Field
 
 from ._aggregating import Aggregator, Evidence, Figure, Layer, Outline, Result, Scalar, Setup, Table
 from ._annotations import STROMA, TUMOUR, Annotations
@@ -8,7 +13,7 @@ from ._errors import ConfigError, DataError, ModelError, PluginError, SlideError
 from ._geometry import Raster, SlideGeometry
 from ._hooks import ENTRY_POINT_GROUP, Hooks, hookimpl
 from ._observations import Observations
-from ._plugin import Host, Kind, Needs, Options, Plugin
+from ._plugin import CONTRACT_VERSION, Host, Kind, Needs, Options, Plugin
 from ._sampling import Proposal, Sampler, Script, ScriptedSampler
 from ._scene import Scene
 from ._scoring import Case, Curve, Metric, Scores
@@ -16,6 +21,7 @@ from ._units import Corners, Mask, Microns, Mpp, Patches, Pixels, Points, Probab
 
 __all__ = [
     "CARD_FILE",
+    "CONTRACT_VERSION",
     "ENTRY_POINT_GROUP",
     "GRAPH_FILES",
     "STROMA",
@@ -32,6 +38,7 @@ __all__ = [
     "DataError",
     "Device",
     "Evidence",
+    "Field",
     "Figure",
     "Hooks",
     "Host",

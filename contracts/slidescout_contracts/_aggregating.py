@@ -101,6 +101,13 @@ class Evidence(Protocol):
         """Whether the sampler may have left tissue unseen."""
 
     @property
+    def patches_left(self) -> float:
+        """What remains of the sampler's budget, or infinity.
+
+        A round with more new places is thinned at random, and changes no weight.
+        """
+
+    @property
     def results(self) -> Mapping[str, Result]:
         """The results of earlier aggregators, by name."""
 

@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict
 if TYPE_CHECKING:
     from ._classifying import Classifier
 
+CONTRACT_VERSION = 1
+"""It rises only with a change that would break plugins written before it."""
+
 Product = TypeVar("Product", covariant=True)
 
 Kind: TypeAlias = Literal[
@@ -43,6 +46,8 @@ class Plugin(Generic[Product]):
     name: str
     options: type[Options]
     create: Callable[[Any], Product]
+    contract: int = 1
+    """The `CONTRACT_VERSION` that it was written for, as a plain number."""
 
 
 @dataclass(frozen=True)

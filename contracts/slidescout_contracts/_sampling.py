@@ -35,6 +35,8 @@ class Sampler(Protocol):
 
     needs: Needs = Needs()
     covers_every_tile: bool = False
+    budget: int | None = None
+    """The most patches to classify on a slide, counting those that aggregators ask for."""
 
     def propose(
         self, scene: Scene, seen: Observations, rng: np.random.Generator

@@ -16,6 +16,8 @@ from slidescout_contracts import (
     ModelRequest,
     Precision,
 )
+from slidescout_contracts.hosting.blame import blamed_on
+from slidescout_contracts.hosting.guards import GuardedClassifier
 
 from . import hub
 from .registry import Registry
@@ -62,8 +64,9 @@ class PluginHost:
     ) -> Classifier:
         loader: ClassifierLoader = self.create("classifier", classifier, options)
         folder = model_folder(name)
-        card = ModelCard.read(folder)
-        return loader.load(ModelRequest(folder, card, self.device, self.precision, self))
+        request = ModelRequest(folder, ModelCard.read(folder), self.device, self.precision, self)
+        with blamed_on(f"classifier '{classifier}'"):
+            return GuardedClassifier(classifier, loader.load(request))
 
     def names(self, kind: Kind) -> list[str]:
         return self.registry.names(kind)

@@ -46,6 +46,10 @@ class Findings:
     def observations(self) -> Observations:
         return self.survey.observations
 
+    @property
+    def patches_left(self) -> float:
+        return self.survey.patches_left
+
     def classify(self, proposal: Proposal) -> Observations:
         return self.survey.classify(proposal)
 

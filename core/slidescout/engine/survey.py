@@ -1,5 +1,6 @@
 """Runs rounds of proposals, and keeps the record of what each has seen."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -32,9 +33,16 @@ class Survey:
         self.observations = Observations.empty(scene.patch_side, classes, roles)
         self.unreadable: Corners = np.empty((0, 2), np.int64)
         self._look = look
+        self._budget = math.inf
+        self._rng = np.random.default_rng(0)
+
+    @property
+    def patches_left(self) -> float:
+        return self._budget - len(self.observations) - len(self.unreadable)
 
     def follow(self, sampler: Sampler, rng: np.random.Generator) -> None:
-        """Classify what the sampler proposes until it stops."""
+        """Classify what the sampler proposes until it stops. Its budget holds from here on."""
+        self._budget, self._rng = sampler.budget or math.inf, rng
         if not self.scene.tiles.values.any() and self.scene.annotations is None:
             return
         while (proposal := sampler.propose(self.scene, self.observations, rng)) is not None:
@@ -43,7 +51,12 @@ class Survey:
     def classify(self, proposal: Proposal) -> Observations:
         """Run one round, and return the rows of the proposed places that could be read."""
         xy, weight = self._checked(proposal)
-        self._add_rows(self._unseen(xy), proposal)
+        fresh = self._unseen(xy)
+        if len(fresh) > self.patches_left:
+            # What is left of the round no longer stands for its ground, so no weight changes.
+            fresh = self._rng.permutation(fresh)[: int(self.patches_left)]
+            proposal, weight = replace(proposal, earlier_weights=None), np.zeros(len(xy))
+        self._add_rows(fresh, proposal)
 
         seen = self.observations
         rows = _rows_of(xy, among=seen.xy)

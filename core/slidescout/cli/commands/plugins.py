@@ -4,7 +4,7 @@ import typer
 
 
 def command(
-    name: Annotated[str | None, typer.Argument(help="Show only this plugin or kind.")] = None,
+    name: Annotated[str | None, typer.Argument(help="Explain this plugin or kind.")] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the options' JSON schemas.")
     ] = False,
@@ -13,7 +13,4 @@ def command(
     from ...registry import Registry
     from ..catalogue import catalogue, print_catalogue
 
-    registry = Registry.installed()
-    print_catalogue(catalogue(registry, name), as_json)
-    for source, cause in registry.failures.items():
-        typer.echo(f"{source} failed to load ({cause}). Repair or uninstall it.", err=True)
+    print_catalogue(catalogue(Registry.installed(), name), as_json, in_full=name is not None)

@@ -1,0 +1,32 @@
+"""Puts a plugin's name on what goes wrong inside it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._errors import PluginError, SlidescoutError
+
+FAILURES = (Exception, SystemExit)
+"""All that someone else's code may raise, short of Ctrl-C."""
+
+
+class BreachError(PluginError):
+    """What a plugin did wrong, worded to follow its name: "proposed a patch off the slide"."""
+
+
+def cause_of(error: BaseException) -> str:
+    said = " ".join(str(error).split())
+    return said if isinstance(error, BreachError) else f"{type(error).__name__}: {said}"
+
+
+@contextmanager
+def blamed_on(who: str) -> Iterator[None]:
+    """An error that is already worded for the user passes, so the innermost plugin is named."""
+    try:
+        yield
+    except BreachError as error:
+        raise PluginError(f"The {who} {error}. Report this to its author.") from error
+    except (SlidescoutError, OSError):
+        raise
+    except FAILURES as error:
+        failure = f"The {who} failed ({cause_of(error)}). Report this to its author."
+        raise PluginError(failure) from error
