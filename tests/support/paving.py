@@ -20,7 +20,7 @@ def tile_side(mpp):
 
 def pave(path, layout, kather_folder, mpp, slides=HELD_OUT, offset=(0, 0), seed=0):
     """`layout[row][column]` names a Kather class, or is "" for glass. `offset` is x and y."""
-    files = _choose_files(np.asarray(layout), Path(kather_folder), slides, seed)
+    files = choose_files(np.asarray(layout), Path(kather_folder), slides, seed)
     side = tile_side(mpp)
     rows, columns = files.shape
 
@@ -41,7 +41,7 @@ def pave(path, layout, kather_folder, mpp, slides=HELD_OUT, offset=(0, 0), seed=
     return write_pyramid(Path(path), draw, *size, mpp, description="Synthetic: Kather 2016 tiles")
 
 
-def _choose_files(layout, folder, slides, seed):
+def choose_files(layout, folder, slides, seed):
     """No tile is used again until all of its class have been."""
     rng = np.random.default_rng(seed)
     files = np.full(layout.shape, None)

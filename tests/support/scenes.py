@@ -22,10 +22,10 @@ CARD = ModelCard(
 )
 
 
-def scene_of(layout, annotations=None):
+def scene_of(layout, annotations=None, mpp=MPP):
     """`layout` holds one class for each tile."""
     rows, columns = layout.shape
-    geometry = SlideGeometry(columns * SIDE, rows * SIDE, MPP)
+    geometry = SlideGeometry(columns * SIDE, rows * SIDE, mpp)
     return Scene(geometry, Raster(layout != GLASS, SIDE), SIDE, annotations)
 
 
@@ -39,10 +39,11 @@ def look_at(layout):
     return look
 
 
-def examine(layout, *, annotations=None, registry=None, look=None, **settings):
+def examine(layout, *, annotations=None, registry=None, look=None, mpp=MPP, **settings):
     """The engine's findings, with `settings` over the default recipe."""
     method = Method(load_config(None, settings), PluginHost(registry or Registry.installed()))
-    return method.apply("synthetic", scene_of(layout, annotations), CARD, look or look_at(layout))
+    scene = scene_of(layout, annotations, mpp)
+    return method.apply("synthetic", scene, CARD, look or look_at(layout))
 
 
 def disc(shape, centre, radius):

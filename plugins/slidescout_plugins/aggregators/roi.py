@@ -1,5 +1,7 @@
 """The tumour's outline: the region of interest."""
 
+from typing import Literal
+
 import numpy as np
 import shapely
 
@@ -15,15 +17,18 @@ from slidescout_contracts import (
     Result,
 )
 
+from ..spatial.clusters import ClusterOptions, clustered_region
 from ..spatial.outlines import inside, trace
 from ..spatial.tumour_region import RegionOptions, tumour_region
 
 ROI = "roi"
 
 
-class RoiOptions(RegionOptions):
+class RoiOptions(ClusterOptions, RegionOptions):
     """Outline the tumour, with the stroma inside it."""
 
+    method: Literal["density", "dbscan"] = "density"
+    """`dbscan` is the paper's. It reads the `cluster_` settings, and `density` reads the others."""
     tile_all_if_none: bool = True
     """When a sparse run confirms no tumour, classify all tissue before saying so."""
 
@@ -56,7 +61,8 @@ class RoiAggregator(Aggregator):
 
     def _parts(self, evidence: Evidence) -> list[shapely.Polygon]:
         geometry = evidence.scene.geometry
-        parts = trace(tumour_region(evidence.scene, evidence.observations, self._options))
+        find = clustered_region if self._options.method == "dbscan" else tumour_region
+        parts = trace(find(evidence.scene, evidence.observations, self._options))
         on_slide = shapely.intersection(parts, shapely.box(0, 0, geometry.width, geometry.height))
         return [part for part in shapely.get_parts(on_slide) if part.area > 0]
 

@@ -18,13 +18,16 @@ class Boxes:
         grid = Raster(np.zeros(shape, bool), side)
         grid.values[grid.index(scene.tiles.centres())] = True
         kept = ndimage.binary_dilation(grid.values, np.ones((3, 3)))
-        self.centres: Points = grid.centres(kept)
+        self._centres = grid.centres(kept)
         self._numbers = grid.with_values(kept.cumsum().reshape(shape) - 1)
-        self._placed = np.empty((len(self.centres), 0, 2))
+        self._placed = np.empty((len(self._centres), 0, 2))
 
-        _, on_tissue = self._candidates(np.arange(len(self.centres)))
+        candidates, on_tissue = self._candidates(np.arange(len(self._centres)))
         self.tiles = on_tissue.mean(axis=1) * (side / scene.patch_side) ** 2
         """How many tiles of tissue each box holds."""
+        totals = (candidates * on_tissue[..., None]).sum(axis=1)
+        self.tissue_centres = scene.centres(totals / on_tissue.sum(axis=1, keepdims=True).clip(1))
+        """The middle of that tissue, where there is any."""
 
     @property
     def counts(self) -> NDArray[np.intp]:
@@ -49,7 +52,7 @@ class Boxes:
             overlaps |= np.maximum(apart[..., 0], apart[..., 1]) < self._scene.patch_side
         best = (on_tissue * (2 - overlaps)).argmax(axis=1)
         found = on_tissue.any(axis=1)
-        layer = np.full((len(self.centres), 1, 2), np.nan)
+        layer = np.full((len(self._centres), 1, 2), np.nan)
         layer[boxes[found], 0] = candidates[found, best[found]]
         self._placed = np.concatenate([self._placed, layer], axis=1)
 
@@ -57,5 +60,5 @@ class Boxes:
         # A pixel short of the edge, so that rounding leaves each centre in its own box.
         reach = self._side / 2 - 1
         jitter = self._rng.uniform(-reach, reach, (len(boxes), TRIES, 2))
-        xy = self._scene.corners(self.centres[boxes, None] + jitter)
+        xy = self._scene.corners(self._centres[boxes, None] + jitter)
         return xy, self._scene.on_tissue(xy.reshape(-1, 2)).reshape(-1, TRIES)

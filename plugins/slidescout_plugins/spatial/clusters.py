@@ -1,27 +1,85 @@
-"""Groups tumour patches with DBSCAN, as the colorectal paper does."""
+"""Groups tumour patches with DBSCAN and outlines the groups, as the colorectal paper does.
 
+scikit-learn's DBSCAN keeps every point's neighbours, which tile by tile are hundreds each.
+Here they are only counted, and core points are linked on the raster of tiles.
+"""
+
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 from pydantic import Field
+from scipy import ndimage
+from scipy.spatial import KDTree
 
-from slidescout_contracts import TUMOUR, Microns, Observations, Options, Scene
+from slidescout_contracts import TUMOUR, Mask, Microns, Observations, Options, Points, Raster, Scene
+
+from .outlines import inside
 
 
 class ClusterOptions(Options):
-    cluster_radius_um: Microns = Field(Microns(980), gt=0)
+    cluster_radius_um: Microns = Field(Microns(980), gt=0, le=5000)
     """DBSCAN's radius: the paper's 2,000 px."""
     cluster_min_points: int = Field(5, ge=1)
-    """A tumour patch with fewer than this many in that radius, itself included, seeds no cluster."""
+    """DBSCAN's core points have this many tumour patches in the radius, themselves included."""
+    cluster_min_share: float = Field(0.1, ge=0, le=1)
+    """They also have this share of tumour there, or dense sampling would cluster false calls."""
 
 
-def tumour_clusters(
-    scene: Scene, seen: Observations, options: ClusterOptions
-) -> list[shapely.MultiPoint]:
+def tumour_clusters(scene: Scene, seen: Observations, options: ClusterOptions) -> list[Points]:
     """The centres of the tumour patches, by cluster. Those in none are dropped as noise."""
-    points = seen.centres[seen.called(TUMOUR)]
-    if len(points) < options.cluster_min_points:
-        return []
-    from sklearn.cluster import DBSCAN  # Slow to import, and most runs do without it.
-
     radius = scene.geometry.pixels(options.cluster_radius_um)
-    labels = DBSCAN(eps=radius, min_samples=options.cluster_min_points).fit_predict(points)
-    return [shapely.multipoints(points[labels == label]) for label in range(labels.max() + 1)]
+    points = seen.centres[seen.called(TUMOUR)]
+    alike, of_any_class = (
+        KDTree(among, balanced_tree=False).query_ball_point(points, radius, return_length=True)
+        for among in (points, seen.centres)
+    )
+    needed = np.maximum(options.cluster_min_points, options.cluster_min_share * of_any_class)
+    cores = points[alike >= needed]
+    if not len(cores):
+        return []
+
+    tiles = scene.tiles
+    linked, _ = ndimage.label(
+        _near(_marked(tiles, cores), radius / 2 / tiles.cell), np.ones((3, 3))
+    )
+    distance, nearest = KDTree(cores, balanced_tree=False).query(points)
+    members = distance <= radius
+    return _grouped(points[members], linked[tiles.index(cores[nearest[members]])])
+
+
+def hulls_of(scene: Scene, clusters: list[Points]) -> shapely.Geometry:
+    """The convex hulls of the clusters' patches. Even one row of patches has an area."""
+    return shapely.union_all(shapely.buffer([*map(convex_hull, clusters)], scene.patch_side / 2))
+
+
+def convex_hull(points: Points) -> shapely.Geometry:
+    # A closed line is far quicker to build than as many points, and may have only one.
+    return shapely.LineString(np.concatenate([points, points[:1]])).convex_hull
+
+
+def clustered_region(scene: Scene, seen: Observations, options: ClusterOptions) -> Raster[np.bool_]:
+    """The tiles in the clusters' hulls, less every disc of DBSCAN's radius that holds no member."""
+    tiles, clusters = scene.tiles, tumour_clusters(scene, seen, options)
+    if not clusters:
+        return tiles.with_values(np.zeros_like(tiles.values))
+    radius = scene.geometry.pixels(options.cluster_radius_um) / tiles.cell
+    region = _near(_marked(tiles, np.concatenate(clusters)), radius)
+    # Discs on glass remove only glass: they would cut through a narrow biopsy.
+    region &= ~np.where(tiles.values, _near(~region & tiles.values, radius), _near(~region, radius))
+    region[region] = inside(hulls_of(scene, clusters), tiles.centres(region))
+    return tiles.with_values(region)
+
+
+def _marked(tiles: Raster[np.bool_], points: Points) -> Mask:
+    marked = np.zeros_like(tiles.values)
+    marked[tiles.index(points)] = True
+    return marked
+
+
+def _near(cells: Mask, radius: float) -> Mask:
+    return ndimage.distance_transform_edt(~cells) <= radius if cells.any() else cells
+
+
+def _grouped(points: Points, labels: NDArray[np.int32]) -> list[Points]:
+    order = labels.argsort(kind="stable")
+    return np.split(points[order], np.flatnonzero(np.diff(labels[order])) + 1)

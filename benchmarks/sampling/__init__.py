@@ -1,0 +1,1 @@
+"""Compares samplers on synthetic layouts, with simulated classifiers."""

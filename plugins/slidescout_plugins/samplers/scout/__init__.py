@@ -1,0 +1,1 @@
+"""A sparse survey, then patches only where they change the answer."""

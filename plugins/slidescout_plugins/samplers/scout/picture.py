@@ -1,0 +1,64 @@
+"""What the scout believes so far, and where another patch could change that."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from slidescout_contracts import Mask, Microns, Observations, Scene
+
+from ...aggregators.tsr.ratio import Z_95
+from ...spatial.density import box_sums, tumour_in_boxes
+from ...spatial.mesh import Values
+from ...spatial.odds import tumour_odds
+from ...spatial.tally import Tally, kinds_of
+from ...spatial.tumour_region import RegionOptions, confirmed, filled
+
+OUTLINE = RegionOptions()
+DOUBT_WIDTH = 0.8
+"""In log-odds."""
+MIN_DRAWS = 330
+"""However lopsided the ratio, the sample also has to find the hotspot and any holes."""
+CENTRE=0.0
+HOT=1.0
+
+
+class Picture:
+    def __init__(self, scene: Scene, seen: Observations) -> None:
+        self._scene, self._seen = scene, seen
+        self._tally = Tally.of(scene, seen)
+
+    @cached_property
+    def _odds(self) -> Values:
+        return tumour_odds(self._tally, OUTLINE.smoothing_um)
+
+    @cached_property
+    def region(self) -> Mask:
+        return confirmed(self._tally, self._odds > 0, OUTLINE.min_area_mm2)
+
+    def zone(self) -> Mask:
+        """The region, with its holes and a margin into which it may yet grow."""
+        grown = ndimage.maximum_filter(self.region, 3)
+        grown |= ndimage.maximum_filter(self.region, 7) & (self._odds > -DOUBT_WIDTH / 2)
+        return self._tally.tissue & filled(grown, OUTLINE.max_hole_mm2 / self._tally.tile_mm2)
+
+    def doubt(self) -> Values:
+        """1 where a tile is as likely to lie in a tumour as not, and 0 where that is settled."""
+        return np.exp(-0.5 * ((self._odds - CENTRE) / DOUBT_WIDTH) ** 2)
+
+    def rivalry(self, seen: Observations, side_um: Microns) -> Values:
+        """Each tile's chance of lying in the box that holds the most tumour."""
+        tally = Tally.of(self._scene, seen)
+        side, held = side_um / tally.tile_um, tumour_in_boxes(tally, self.region, side_um)
+        looks, unseen = (box_sums(self.region & x, side) for x in (tally.looked, ~tally.looked))
+        error = HOT * 0.5 * unseen / np.sqrt(looks + 4) + 1
+        chance = np.exp(-0.5 * ((held.max() - held) / error) ** 2)
+        return box_sums(chance / chance.sum(), side) * self.region
+
+    def rate_for(self, margin: float) -> float:
+        """The share of the region to sample, for an interval of that half-width."""
+        inside = self._seen[self.region[self._scene.tiles.index(self._seen.centres)]]
+        tumour, stroma, other = np.bincount(kinds_of(inside), inside.weight, 3) + 1
+        variance = tumour * stroma / (tumour + stroma) ** 2
+        draws = variance * (Z_95 / margin) ** 2 * (1 + other / (tumour + stroma))
+        return float(1 / (1 + self.region.sum() / max(draws, MIN_DRAWS)))

@@ -1,0 +1,117 @@
+"""The scout's rounds, and what each may spend."""
+
+import math
+
+import numpy as np
+
+from slidescout_contracts import (
+    TUMOUR,
+    Needs,
+    Observations,
+    Plugin,
+    Proposal,
+    Scene,
+    Script,
+    ScriptedSampler,
+)
+
+from ...spatial.even import spread_by_need
+from ...spatial.mesh import Values
+from ..drawing import tissue_tiles
+from .fair import FairSample
+from .options import ScoutOptions
+from .picture import Picture
+
+SMALL_TISSUE = 4000
+"""With no budget, up to this many tiles are all classified."""
+MIN_ALLOWANCE = 1580
+ALLOWANCE_PER_TILE = 0.048
+
+# Shares of the allowance.
+SURVEY = 0.25
+EARLY_EDGE = (0.07, 0.07)
+HOTSPOT = (0.035, 0.035)
+RESERVE = 0.13
+"""For the aggregators: the hotspot takes a sample of its own."""
+
+LATE_EDGE_ROUNDS = 3
+
+
+class ScoutSampler(ScriptedSampler):
+    needs = Needs(roles=(TUMOUR,))
+
+    def __init__(self, options: ScoutOptions) -> None:
+        self._options = options
+        self.budget = options.budget
+
+    def script(self, scene: Scene, rng: np.random.Generator) -> Script:
+        tiles = int(scene.tiles.values.sum())
+        if tiles <= (self.budget or SMALL_TISSUE):
+            yield Proposal(tissue_tiles(scene), "grid", weight=1)
+        else:
+            yield from _Search(scene, rng, self._options, tiles).rounds()
+
+
+class _Search:
+    """The search of one slide that is too large to tile."""
+
+    _seen: Observations
+    _picture: Picture
+
+    def __init__(
+        self, scene: Scene, rng: np.random.Generator, options: ScoutOptions, tiles: int
+    ) -> None:
+        self._scene, self._rng, self._options = scene, rng, options
+        self._fair = FairSample(scene, rng)
+        self._allowance = options.budget or max(MIN_ALLOWANCE, ALLOWANCE_PER_TILE * tiles)
+        usual = SURVEY * self._allowance
+        spaced = tiles * (scene.patch_side / scene.geometry.pixels(options.spacing_um)) ** 2
+        self._survey = min(max(usual, spaced), 2 * usual if options.budget else tiles)
+        self._extra = 0 if options.budget else self._survey - usual
+
+    def rounds(self) -> Script:
+        yield from self._look(self._fair.survey(self._survey))
+        for share in EARLY_EDGE:
+            yield from self._edge(share * self._allowance)
+        if not self._picture.region.any():
+            # A faint or small tumour is still cheaper to find this way than tile by tile.
+            yield from self._look(self._fair.survey(self._survey + self._spare / 2, len(self._seen)))
+            yield from self._edge(self._spare / 4)
+
+        yield from self._sample(self._spare * 0.7)
+        for share in HOTSPOT:
+            rivalry = self._picture.rivalry(self._seen, self._options.hotspot_um)
+            self._seen = yield self._pick(rivalry, share * self._allowance, "hotspot")
+        for rounds_left in range(LATE_EDGE_ROUNDS, 0, -1):
+            yield from self._edge(self._spare / rounds_left)
+        yield from self._sample(self._spare + RESERVE * self._allowance / 3)
+
+    @property
+    def _spare(self) -> float:
+        return max((1 - RESERVE) * self._allowance + self._extra - len(self._seen), 0)
+
+    def _look(self, proposal: Proposal) -> Script:
+        self._seen = yield proposal
+        self._picture = Picture(self._scene, self._seen)
+
+    def _edge(self, count: float) -> Script:
+        yield from self._look(self._pick(self._picture.doubt(), count, "edge"))
+
+    def _sample(self, affordable: float) -> Script:
+        """Only a budget comes before the interval that was asked for."""
+        if self._picture.region.any():
+            rate = self._picture.rate_for(self._options.margin)
+            most_new = affordable if self._options.budget else math.inf
+            yield from self._look(self._fair.denser(self._seen, self._picture.zone(), rate, most_new))
+
+    def _pick(self, need: Values, count: float, purpose: str) -> Proposal:
+        """Unseen tiles, by need. They are there because of what was seen, so they have no weight."""
+        scene = self._scene
+        wanted = scene.tiles.values & (need > 0.02)
+        wanted[scene.tiles.index(self._seen.centres)] = False
+        centres, count = scene.tiles.centres(wanted), min(count, self._spare, need[wanted].sum())
+        chosen = spread_by_need(centres, scene.patch_side, need[wanted], int(count), self._rng)
+        return Proposal(scene.corners(centres[chosen]), purpose, weight=0)
+
+
+PLUGIN = Plugin("scout", ScoutOptions, ScoutSampler)
