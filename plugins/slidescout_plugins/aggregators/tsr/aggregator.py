@@ -1,7 +1,9 @@
-"""The ratio over the whole ROI and at its hotspot."""
+"""The ratio by each of the colorectal paper's five methods."""
 
 from dataclasses import asdict
+from pathlib import Path
 
+import shapely
 from pydantic import Field
 
 from slidescout_contracts import (
@@ -9,9 +11,9 @@ from slidescout_contracts import (
     TUMOUR,
     Aggregator,
     Evidence,
-    Figure,
     Microns,
     Needs,
+    Observations,
     Options,
     Outline,
     Plugin,
@@ -19,64 +21,96 @@ from slidescout_contracts import (
 )
 
 from ..roi import ROI, roi_of
+from .figures import call_figure, fraction_figure
+from .layouts import annotated_sample, even_sample, hexagonal_sample
+from .network import RatioNetwork
 from .ratio import Ratio, ratio_of
 from .regions import densest_box, fair_sample
+from .weighing import sliding_mean
 
-INTERVAL_NOTE = "The 95% interval covers sampling error only, not the model's mistakes."
-MESKER_NOTE = "Clinical scoring after Mesker takes the most stroma-rich field, and reads higher."
+MAX_POINTS = 100_000
 
 
 class TsrOptions(Options):
-    """The shares of tumour and stroma, over the ROI and where its tumour is densest."""
+    """The shares of tumour and stroma: at the hotspot, over the ROI, and in a sliding box."""
 
     box_um: Microns = Field(Microns(3000), ge=100, le=50_000)
-    """The side of the hotspot."""
+    """The side of the hotspot, and of the sliding box."""
     patches: int = Field(300, ge=1)
     """After a sparse sampler, a region with fewer patches than this is sampled afresh."""
     min_count: int = Field(30, ge=1)
     """With fewer tumour and stroma patches than this, the call is indeterminate."""
+    roi_points: int | None = Field(None, ge=1, le=MAX_POINTS)
+    """Measure the ROI at this many points of its own. The paper takes 100."""
+    hotspot_points: int | None = Field(None, ge=1, le=MAX_POINTS)
+    """Measure the hotspot on a hexagonal grid of this many points. The paper takes 120."""
+    points: bool = False
+    """Also measure at the annotated points."""
+    network: Path | None = None
+    """Also estimate the ratio with this folder from `slidescout fit-tsr`."""
 
 
 class TsrAggregator(Aggregator):
-    needs = Needs(roles=(TUMOUR, STROMA), results=(ROI,))
-
     def __init__(self, options: TsrOptions) -> None:
+        self.needs = Needs(roles=(TUMOUR, STROMA), results=(ROI,), annotations=options.points)
         self._options = options
+        self._network = RatioNetwork(options.network.expanduser()) if options.network else None
+        self._methods = _methods_in_words(options)
 
     def aggregate(self, evidence: Evidence) -> Result:
-        options, roi = self._options, roi_of(evidence)
-        box_method = f"The {options.box_um / 1000:g} mm box of densest tumour, within the ROI."
-        hotspot, whole = Ratio(box_method), Ratio("The whole ROI.")
-        outlines = []
-        if not roi.is_empty:
-            box = densest_box(evidence, roi, options.box_um)
+        roi, samples, outlines = roi_of(evidence), {}, []
+        if not shapely.is_empty(roi):
+            box = densest_box(evidence, roi, self._options.box_um)
             outlines.append(Outline(box, "Hotspot", colour="#000000"))
-            sample = fair_sample(evidence, roi, options.patches, "roi")
-            whole = ratio_of(sample, whole.method, options.min_count)
-            sample = fair_sample(evidence, box & roi, options.patches, "hotspot")
-            hotspot = ratio_of(sample, hotspot.method, options.min_count)
+            samples = self._samples(evidence, roi, box & roi)
+        if self._options.points:
+            samples["points"] = annotated_sample(evidence)
 
-        call = hotspot.call
-        figures = [
-            _figure("hotspot", "Stroma fraction, hotspot", hotspot, MESKER_NOTE),
-            Figure("hotspot_call", "Call", call, call or "no tumour", "Stroma-high is above 50%."),
-            _figure("roi", "Stroma fraction, ROI", whole),
-        ]
-        values = {"hotspot": asdict(hotspot), "roi": asdict(whole)}
+        ratios = {
+            key: ratio_of(samples[key], method, self._options.min_count)
+            if key in samples
+            else Ratio(method)
+            for key, method in self._methods.items()
+        }
+        values = {key: asdict(ratio) for key, ratio in ratios.items()}
+        if self._network:
+            values["network"]["digest"] = self._network.digest
+        headline, *others = (fraction_figure(key, ratio) for key, ratio in ratios.items())
+        figures = [headline, call_figure(ratios["hotspot"]), *others]
         return Result(values, figures, outlines={"hotspot": outlines})
 
+    def _samples(
+        self, evidence: Evidence, roi: shapely.Geometry, hotspot: shapely.Geometry
+    ) -> dict[str, Observations]:
+        options, scene = self._options, evidence.scene
+        whole = fair_sample(evidence, roi, options.patches, "roi")
+        samples = {"roi": whole, "sliding": sliding_mean(scene, whole, roi, options.box_um)}
+        if options.roi_points:
+            samples["roi"] = even_sample(evidence, roi, options.roi_points)
+        if options.hotspot_points:
+            samples["hotspot"] = hexagonal_sample(evidence, hotspot, options.hotspot_points)
+        else:
+            samples["hotspot"] = fair_sample(evidence, hotspot, options.patches, "hotspot")
+        if self._network:
+            samples["network"] = self._network.weigh(scene.geometry, evidence.observations)
+        return samples
 
-def _figure(region: str, label: str, ratio: Ratio, note: str = "") -> Figure:
-    column = f"{region}_stroma_fraction"
-    if ratio.ci95 is None:
-        return Figure(column, label, None, "no tumour", ratio.method)
-    low, high = ratio.ci95
-    text = f"{ratio.stroma_fraction:.0%} ({low:.0%} to {high:.0%})"
-    counts = (
-        f"S/(T+S), from {ratio.tumour_count:,} tumour and {ratio.stroma_count:,} stroma patches."
-    )
-    method = " ".join([ratio.method, counts, INTERVAL_NOTE, note]).strip()
-    return Figure(column, label, ratio.stroma_fraction, text, method, interval=(low, high))
+
+def _methods_in_words(options: TsrOptions) -> dict[str, str]:
+    """The methods that were asked for. The headline comes first."""
+    box = f"{options.box_um / 1000:g} mm box"
+    grid = ", on a hexagonal grid" if options.hotspot_points else ""
+    spread = ", at evenly spread points" if options.roi_points else ""
+    methods = {
+        "hotspot": f"The {box} of densest tumour, within the ROI{grid}.",
+        "roi": f"The whole ROI{spread}.",
+        "sliding": f"The mean of a {box} that slides across the ROI.",
+    }
+    if options.points:
+        methods["points"] = "The annotated points, as the model classifies them."
+    if options.network:
+        methods["network"] = "The whole slide, as a trained network weighs each part of it."
+    return methods
 
 
 PLUGIN = Plugin("tsr", TsrOptions, TsrAggregator)

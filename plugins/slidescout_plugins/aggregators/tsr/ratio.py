@@ -53,7 +53,7 @@ def independent_draws(weights: NDArray[np.float64]) -> float:
     more than all the tiles: another placing of the grid would have seen other patches.
     """
     tiles = float(weights.sum())
-    return 1 / max(1 / effective_size(weights) - 1 / tiles, 1 / tiles)
+    return 1 / max(1 / effective_size(weights) - 1 / tiles, 1 / tiles) if tiles else 0.0
 
 
 def wilson_interval(fraction: float, draws: float) -> tuple[float, float]:

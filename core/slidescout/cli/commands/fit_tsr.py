@@ -1,0 +1,29 @@
+"""`slidescout fit-tsr`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..options import Assignments, given
+
+
+def command(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR...", show_default=False)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the network in.")],
+    ratios: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Each slide's true stroma_fraction.")
+    ] = None,
+    annotations: Annotated[
+        list[Path] | None, typer.Option(help="A folder of labelled points, one file a slide.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")] = 0,
+    assignments: Assignments = None,
+) -> None:
+    """Train the network that estimates the stroma fraction from each box's class counts."""
+    from ...config.layers import merge, parse_assignments
+    from ...fitting.from_runs import fit_to_runs
+
+    flags = given(ratios=ratios, annotations=annotations)
+    fit_to_runs(runs, out, merge(flags, *parse_assignments(assignments or [])), seed, typer.echo)
+    typer.echo(f"Wrote {out}. Use it with: slidescout run ... --set aggregators.tsr.network={out}")
