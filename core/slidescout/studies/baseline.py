@@ -48,8 +48,8 @@ class Downsampling:
 
     def tested(self) -> list[StoredCase]:
         shop, shrinking = self.workshop, {"shrunk_to": self.side_px, "mpp": self.mpp}
-        inputs = {"slides": identities(shop.split.training), **shrinking}
-        pictures = shop.store.made("patches", inputs, self._write_pictures)
+        slides = {"slides": identities(shop.split.training)}
+        pictures = shop.store.made("patches", slides | shrinking, self._write_pictures)
         folder = shop.model(pictures, self.train | {"limits": [_LIMIT]}, self.seed)
         model = PluginHost(shop.registry, shop.device, "fp32").load_model(str(folder))
         provenance = Provenance(

@@ -90,10 +90,11 @@ def curves(outcomes: Sequence[Outcome], layout: PlotLayout) -> dict[str, Curve]:
     places: list[Any] = [x for points in lines.values() for x, _ in points]
     for row in (row for row in rows if row.get(layout.x) is None):
         lines[row["cell"]] = [(x, row[layout.y]) for x in (min(places), max(places))]
-    return {
-        name: Curve(layout.x, layout.y, *zip(*sorted(points), strict=True))
-        for name, points in lines.items()
-    }
+    return {name: _curve(layout, sorted(points)) for name, points in lines.items()}
+
+
+def _curve(layout: PlotLayout, points: Sequence[tuple[Any, float]]) -> Curve:
+    return Curve(layout.x, layout.y, [x for x, _ in points], [y for _, y in points])
 
 
 def _chosen(outcomes: Sequence[Outcome], where: Mapping[str, Sequence[Any]]) -> list[Outcome]:

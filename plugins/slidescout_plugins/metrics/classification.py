@@ -26,7 +26,8 @@ def specificity(truth: ArrayLike, calls: ArrayLike) -> float:
 
 def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     """The chance that a tumour slide outscores a normal one. A tie counts as half."""
-    return float(np.trapezoid(*reversed(roc_curve(truth, scores))))
+    false_rate, true_rate = roc_curve(truth, scores)
+    return float(np.trapezoid(true_rate, false_rate))
 
 
 def roc_curve(

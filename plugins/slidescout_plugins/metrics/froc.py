@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from slidescout_contracts import Case, Curve, Metric, Needs, Options, Plugin, Scores, Table
 
 from .classification import at_least
+from .outlined import outlined
 from .true_lesions import lesions_under
 
 LESIONS = "lesions"
@@ -36,13 +37,8 @@ class FrocMetric(Metric):
     needs = Needs(results=(LESIONS,), annotations=True)
 
     def score(self, cases: Sequence[Case]) -> Scores:
-        slides, left_out = {}, {}
-        for case in cases:
-            assert case.annotations is not None
-            if case.annotations.tumour.is_empty and case.has_tumour is not False:
-                left_out[case.name] = "no tumour outline, and not labelled normal"
-            else:
-                slides[case.name] = _hits(case, case.annotations.tumour)
+        known, left_out = outlined(cases)
+        slides = {case.name: _hits(case, marked.tumour) for case, marked in known}
         if not slides:
             return Scores({}, left_out=left_out)
 
@@ -50,7 +46,7 @@ class FrocMetric(Metric):
         false = np.concatenate([hits.false for hits in slides.values()])
         counts = {"slides": len(slides), "lesions": len(true), "false_positives": len(false)}
         rows = [
-            [name, len(hits.true), int(np.count_nonzero(hits.true)), len(hits.false)]
+            (name, len(hits.true), int(np.count_nonzero(hits.true)), len(hits.false))
             for name, hits in slides.items()
         ]
         tables = {"slides": Table(["slide", "lesions", "found", "false_positives"], rows)}

@@ -21,6 +21,7 @@ from slidescout_contracts import (
 from ..aggregators.roi import ROI
 from ..spatial.outlines import inside
 from .counting import nearest_within
+from .outlined import outlined
 
 NOTE = (
     "dice is the mean over slides with tumour. tumour_inside is the share of patches called tumour "
@@ -51,13 +52,8 @@ class RoiMetric(Metric):
     needs = Needs(results=(ROI,), annotations=True)
 
     def score(self, cases: Sequence[Case]) -> Scores:
-        rows, left_out = [], {}
-        for case in cases:
-            assert case.annotations is not None
-            if case.annotations.tumour.is_empty and case.has_tumour is not False:
-                left_out[case.name] = "no tumour outline, and not labelled normal"
-            else:
-                rows.append(_overlap(case, case.annotations))
+        known, left_out = outlined(cases)
+        rows = [_overlap(case, marked) for case, marked in known]
         if not rows:
             return Scores({}, left_out=left_out)
 
