@@ -1,0 +1,3 @@
+FROM slidescout:gpu
+COPY . /plugin
+RUN pip install /plugin
