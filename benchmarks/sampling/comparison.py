@@ -31,7 +31,9 @@ def comparison(layouts: int = 48, first_seed: int = HELD_OUT) -> None:
     scores = {name: np.array(rows) for name, rows in runs.items()}
     tiled, scout = scores["tile by tile"], scores["scout"]
 
-    print("| sampler | patches | most | Dice | tile by tile | ROI bias | RMS | hotspot bias | RMS |")
+    print(
+        "| sampler | patches | most | Dice | tile by tile | ROI bias | RMS | hotspot bias | RMS |"
+    )
     for name, rows in scores.items():
         _print_row(name, rows, tiled)
     for shape in SHAPES:
@@ -43,7 +45,9 @@ def comparison(layouts: int = 48, first_seed: int = HELD_OUT) -> None:
     print(f"Median Dice lost: {100 * np.median(tiled[:, 1] - scout[:, 1]):.1f} points")
 
 
-def curves(layouts: int = 12, first_seed: int = HELD_OUT, out: Path = Path("docs/sampling.png")) -> None:
+def curves(
+    layouts: int = 12, first_seed: int = HELD_OUT, out: Path = Path("docs/sampling.png")
+) -> None:
     """Dice against patches, for the ROI alone, and with no tiling when none is found."""
     cases = [case(seed) for seed in range(first_seed, first_seed + layouts)]
     roi_only = {"aggregators": {"roi": {"tile_all_if_none": False}, "tsr": False}}

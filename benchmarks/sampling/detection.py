@@ -48,4 +48,6 @@ def tumour_free(layouts: int = 24, first_seed: int = HELD_OUT) -> None:
     print("| sampler | errors | layouts | with an ROI | largest, mm² |")
     for (sampler, clustered), rows in sorted(areas.items()):
         errors = "clustered" if clustered else "scattered"
-        print(f"| {sampler} | {errors} | {len(rows)} | {np.count_nonzero(rows)} | {max(rows):.1f} |")
+        print(
+            f"| {sampler} | {errors} | {len(rows)} | {np.count_nonzero(rows)} | {max(rows):.1f} |"
+        )

@@ -17,7 +17,9 @@ def intervals(trials: int = 200, first_seed: int = HELD_OUT) -> None:
         run = trial(case(seed), "scout", seed=seed)
         seen = run.findings.observations
         estimate = seen.weight[seen.called(TUMOUR_ROLE)].sum()
-        tumour_errors.append(100 * (estimate - (run.case.calls == TUMOUR).sum()) / seen.weight.sum())
+        tumour_errors.append(
+            100 * (estimate - (run.case.calls == TUMOUR).sum()) / seen.weight.sum()
+        )
         for region in REGIONS:
             if interval := run.ratio(region)["ci95"]:
                 rows[region].append([*interval, run.stroma(region), run.tiled_stroma(region)])

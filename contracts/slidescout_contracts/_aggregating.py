@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 import shapely
@@ -15,7 +15,7 @@ from ._plugin import Host, Needs
 from ._sampling import Proposal
 from ._scene import Scene
 
-Scalar: TypeAlias = str | int | float | bool | None
+type Scalar = str | int | float | bool | None
 
 
 @dataclass(frozen=True)

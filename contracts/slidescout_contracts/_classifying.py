@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
 from ._card import ModelCard
 from ._plugin import Host
 from ._units import Patches, Probabilities
 
-Device: TypeAlias = Literal["auto", "cpu", "cuda"]
-Precision: TypeAlias = Literal["auto", "fp32", "fp16", "int8"]
+type Device = Literal["auto", "cpu", "cuda"]
+type Precision = Literal["auto", "fp32", "fp16", "int8"]
 
 
 @dataclass(frozen=True)

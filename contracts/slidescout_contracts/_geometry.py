@@ -1,15 +1,12 @@
 """Where things are on a slide."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._units import Mask, Microns, Mpp, Pixels, Points
-
-Cell = TypeVar("Cell", bound=np.generic)
-OtherCell = TypeVar("OtherCell", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,7 @@ class SlideGeometry:
 
 
 @dataclass(frozen=True, eq=False)
-class Raster(Generic[Cell]):
+class Raster[Cell: np.generic]:
     """An array of square cells laid over the slide, indexed `[row, column]`.
 
     `origin` and `cell` are in level-0 pixels. They are floats so that overlays do not drift.
@@ -47,7 +44,7 @@ class Raster(Generic[Cell]):
     cell: float
     origin: tuple[float, float] = (0.0, 0.0)
 
-    def with_values(self, values: NDArray[OtherCell]) -> "Raster[OtherCell]":
+    def with_values[Other: np.generic](self, values: NDArray[Other]) -> "Raster[Other]":
         return Raster(values, self.cell, self.origin)
 
     def index(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,9 +12,8 @@ if TYPE_CHECKING:
 CONTRACT_VERSION = 1
 """It rises only with a change that would break plugins written before it."""
 
-Product = TypeVar("Product", covariant=True)
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "sampler",
     "classifier",
     "aggregator",
@@ -40,7 +39,7 @@ class Options(BaseModel):
 
 
 @dataclass(frozen=True)
-class Plugin(Generic[Product]):
+class Plugin[Product]:
     """A named factory. `create` takes a validated instance of `options`."""
 
     name: str

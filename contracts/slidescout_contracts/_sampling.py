@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class Sampler(Protocol):
         """The next round, or None to stop."""
 
 
-Script: TypeAlias = Generator[Proposal, Observations, None]
+type Script = Generator[Proposal, Observations, None]
 
 
 class ScriptedSampler(Sampler, ABC):

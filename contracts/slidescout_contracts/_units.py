@@ -1,6 +1,6 @@
 """Units and array shapes, named so that they cannot be mixed up."""
 
-from typing import NewType, TypeAlias
+from typing import NewType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +14,16 @@ Microns = NewType("Microns", float)
 Mpp = NewType("Mpp", float)
 """A scale, in micrometres per pixel."""
 
-Corners: TypeAlias = NDArray[np.int64]
+type Corners = NDArray[np.int64]
 """`[N, 2]` top-left corners of patches: x and y in level-0 pixels."""
 
-Points: TypeAlias = NDArray[np.float64]
+type Points = NDArray[np.float64]
 """`[N, 2]` positions: x and y in level-0 pixels."""
 
-Patches: TypeAlias = NDArray[np.uint8]
+type Patches = NDArray[np.uint8]
 """`[N, H, W, 3]` RGB pixels."""
 
-Probabilities: TypeAlias = NDArray[np.float32]
+type Probabilities = NDArray[np.float32]
 """`[N, C]` class probabilities, in the order of the model card."""
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]

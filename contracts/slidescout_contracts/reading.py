@@ -7,14 +7,14 @@ orders the work, runs the threads, resamples, and fills in what lies off the sli
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._geometry import Raster, SlideGeometry
 
-Image: TypeAlias = NDArray[np.uint8]
+type Image = NDArray[np.uint8]
 """`[H, W, 3]` RGB pixels."""
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from slidescout_contracts import ConfigError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
@@ -18,7 +16,7 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(known)}." if known else "There are none to choose from."
 
 
-def validate(model: type[Model], values: Mapping[str, Any], where: str) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: Mapping[str, Any], where: str) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

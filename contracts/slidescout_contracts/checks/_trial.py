@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from .._card import ModelCard
 from .._classifying import Classifier, ModelRequest
@@ -15,13 +15,11 @@ from .._plugin import Kind, Plugin
 from ..hosting.blame import FAILURES, BreachError, blamed_on
 from ..hosting.loading import build, contract_mismatch, offered_by, require_well_formed
 
-Product = TypeVar("Product")
-
-Settings: TypeAlias = Mapping[str, Any] | None
+type Settings = Mapping[str, Any] | None
 
 
 @contextmanager
-def on_trial(
+def on_trial[Product](
     kind: Kind, plugin: Plugin[Product], options: Settings
 ) -> Iterator[Callable[[], Product]]:
     """Gives a maker of fresh instances, and names the plugin in whatever goes wrong."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import shapely
@@ -16,12 +16,10 @@ from .._scoring import Scores
 from .._units import Patches, Probabilities
 from .blame import BreachError, blamed_on
 
-Wanted = TypeVar("Wanted")
-
 _ROUNDING = 0.01
 
 
-def require_a(wanted: type[Wanted], given: object) -> Wanted:
+def require_a[Wanted](wanted: type[Wanted], given: object) -> Wanted:
     if not isinstance(given, wanted):
         raise BreachError(f"gave {type(given).__name__} in place of {wanted.__name__}")
     return given

@@ -1,7 +1,7 @@
 """From a module's hooks to its plugins, and from a plugin to what it makes."""
 
 import re
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import pluggy
 
@@ -13,9 +13,7 @@ from .._sampling import Sampler
 from .._scoring import Metric
 from .blame import BreachError
 
-Product = TypeVar("Product")
-
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[Kind, ...] = get_args(Kind.__value__)
 
 _HOOKS = {f"register_{kind}s": kind for kind in KINDS}
 _NAME = re.compile(r"\w[\w-]*", re.ASCII)
@@ -67,7 +65,7 @@ def contract_mismatch(plugin: Plugin[Any]) -> str | None:
     return f"targets contract {plugin.contract!r}, and this slidescout has {CONTRACT_VERSION}"
 
 
-def build(kind: Kind, plugin: Plugin[Product], options: Options) -> Product:
+def build[Product](kind: Kind, plugin: Plugin[Product], options: Options) -> Product:
     product = plugin.create(options)
     if protocol := _PROTOCOLS.get(kind):
         members = [name for name in vars(protocol) if not name.startswith("_")]

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import typer
 from rich.console import Console, Group, RenderableType
@@ -17,7 +17,7 @@ from slidescout_contracts.hosting.loading import KINDS
 from ..registry import Registry, spoken
 from ..validation import suggest
 
-Schema: TypeAlias = dict[str, Any]
+type Schema = dict[str, Any]
 
 _WIDEST = 100
 _LIMITS = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal, Protocol, Self, TypeAlias
+from typing import Literal, Protocol, Self
 
 from pydantic import BaseModel
 
@@ -16,7 +16,7 @@ from ..engine.record import Provenance, Record
 
 STALL_SECONDS = 600.0
 
-Watcher: TypeAlias = Callable[[str], AbstractContextManager[Progress]]
+type Watcher = Callable[[str], AbstractContextManager[Progress]]
 
 
 class Job(BaseModel):

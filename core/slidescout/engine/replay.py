@@ -3,7 +3,6 @@
 import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,7 +14,7 @@ from .survey import Look
 PREDICTIONS_FILE = "predictions.npz"
 _FORMAT = 1
 
-Round: TypeAlias = tuple[Corners, Probabilities, Mask]
+type Round = tuple[Corners, Probabilities, Mask]
 
 
 class Replay:

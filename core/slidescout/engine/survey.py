@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +20,7 @@ from slidescout_contracts import (
 
 MAX_ROUNDS = 10_000
 
-Look: TypeAlias = Callable[[Corners], tuple[Probabilities, Mask]]
+type Look = Callable[[Corners], tuple[Probabilities, Mask]]
 """Classifies patches, and says which of them could be read."""
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -30,7 +29,7 @@ _NOT_FULLY_ANNOTATED = (
     "(--set fully_annotated=true, or that column in --labels)"
 )
 
-Watcher: TypeAlias = Callable[[str], AbstractContextManager[Progress]]
+type Watcher = Callable[[str], AbstractContextManager[Progress]]
 """Shows the progress of a step with that title."""
 
 

@@ -1,6 +1,6 @@
 """The three files of a stored patch set. Every later release must open this layout."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -13,7 +13,7 @@ PIXELS_FILE = "pixels.bin"
 
 MAX_PATCH_PX = 4096
 
-Encoding: TypeAlias = Literal["jpeg", "raw"]
+type Encoding = Literal["jpeg", "raw"]
 
 INDEX_ROW = np.dtype(
     [

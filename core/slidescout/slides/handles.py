@@ -3,17 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 
 class Closable(Protocol):
     def close(self) -> None: ...
 
 
-Handle = TypeVar("Handle", bound=Closable)
-
-
-class Handles(Generic[Handle]):
+class Handles[Handle: Closable]:
     """One that raised is not lent again: after an error, an OpenSlide handle fails for good."""
 
     def __init__(self, open_one: Callable[[], Handle]) -> None:

@@ -1,7 +1,6 @@
 """Cuts square windows from one plane, top to bottom, so that each tile is decoded once."""
 
 from threading import Lock
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from slidescout_contracts.reading import Image, Plane
 _HELD_BYTES = 96 << 20
 _TYPICAL_TILE = (256, 256)
 
-_Place: TypeAlias = tuple[int, int, int]
+type _Place = tuple[int, int, int]
 """The stripe, row and column of a tile. The sweep passes places in ascending order."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypeAlias
+from typing import IO
 
 import numpy as np
 import simplejpeg
@@ -21,7 +21,7 @@ STEP = 4
 """Each level is this many times smaller than the one before, as in Aperio's slides."""
 _BLOCK = TILE * STEP
 
-Draw: TypeAlias = Callable[[int, int, int, int], Image]
+type Draw = Callable[[int, int, int, int], Image]
 """Gives the pixels of a rectangle of level 0, from its x, y, width and height."""
 
 

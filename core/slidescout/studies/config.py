@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -18,10 +18,10 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-Settings: TypeAlias = dict[str, Any]
-Name: TypeAlias = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,60}$")]
-Paths: TypeAlias = Annotated[list[Path], BeforeValidator(_as_list)]
-Values: TypeAlias = Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)]
+type Settings = dict[str, Any]
+type Name = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,60}$")]
+type Paths = Annotated[list[Path], BeforeValidator(_as_list)]
+type Values = Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)]
 
 
 class TableLayout(Options):

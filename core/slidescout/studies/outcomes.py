@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 from slidescout_contracts import ConfigError, Curve, Scalar, Table
 
@@ -13,7 +13,7 @@ from ..evaluation.scoring import Evaluation
 from ..validation import suggest
 from .config import PlotLayout, StudyConfig, TableLayout
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 _FIRST = ("grid", "cell")
 _LAST = ("slides", "failed", "left_out", "patches", "seconds", "run", "error")

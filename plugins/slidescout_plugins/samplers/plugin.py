@@ -8,4 +8,11 @@ from .scout import sampler as scout
 
 @hookimpl
 def register_samplers() -> list[Plugin[Sampler]]:
-    return [attention.PLUGIN, grid.PLUGIN, informed.PLUGIN, points.PLUGIN, random.PLUGIN, scout.PLUGIN]
+    return [
+        attention.PLUGIN,
+        grid.PLUGIN,
+        informed.PLUGIN,
+        points.PLUGIN,
+        random.PLUGIN,
+        scout.PLUGIN,
+    ]

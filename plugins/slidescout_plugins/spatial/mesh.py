@@ -1,6 +1,6 @@
 """Smooth fields over the tiles, in a time that does not depend on how smooth they are."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from scipy import fft, sparse
 
 from slidescout_contracts import Mask
 
-Values: TypeAlias = NDArray[np.float32]
+type Values = NDArray[np.float32]
 
 
 class Mesh:

@@ -46,7 +46,9 @@ def confirmed(tally: Tally, odds: Values, min_mm2: float) -> Mask:
     region = ((odds > 0) | _solid(tally)) & tally.tissue
     parts, count = ndimage.label(region, np.ones((3, 3)))
     part, rim = parts[tally.looked], ndimage.maximum_filter(tally.tissue & ~region, 3)
-    hits, looks, on_rim = (np.bincount(part, w, count + 1) for w in (tally.hits, None, rim[tally.looked]))
+    hits, looks, on_rim = (
+        np.bincount(part, w, count + 1) for w in (tally.hits, None, rim[tally.looked])
+    )
     expected = looks * (false_rate(tally, part > 0) + FALSE_RATE_SLACK)
     evidence = special.rel_entr(hits, expected) + special.rel_entr(looks - hits, looks - expected)
     price = np.log1p(len(part)) + RIM_PRICE * on_rim + MIN_EVIDENCE
@@ -60,7 +62,9 @@ def _solid(tally: Tally) -> Mask:
     hits[tally.looked] = tally.hits > 0.5
     block = np.ones((3, 3), np.uint8)
     tissue = tally.tissue.astype(np.uint8)
-    return 2 * ndimage.convolve(hits, block, mode="constant") > ndimage.convolve(tissue, block, mode="constant")
+    return 2 * ndimage.convolve(hits, block, mode="constant") > ndimage.convolve(
+        tissue, block, mode="constant"
+    )
 
 
 def _closed(region: Mask, radius: float) -> Mask:

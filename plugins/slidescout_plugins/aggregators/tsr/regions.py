@@ -61,4 +61,6 @@ def fair_sample(
     chosen = rest[spread_evenly(rest, scene.patch_side, count, evidence.rng)]
     # Their weight holds within the region only, so they bring none to the slide's record.
     fresh = evidence.classify(Proposal(scene.corners(chosen), purpose, weight=0))
-    return known.extended(replace(fresh, weight=np.full(len(fresh), len(rest) / max(len(fresh), 1))))
+    return known.extended(
+        replace(fresh, weight=np.full(len(fresh), len(rest) / max(len(fresh), 1)))
+    )

@@ -6,13 +6,13 @@ known as GPTQ), and the mean of what remains goes into the bias.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 STEPS = 64
 """Either side of zero. With 127, sums of two products overflow on x86 without VNNI."""

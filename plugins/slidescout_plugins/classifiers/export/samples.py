@@ -1,7 +1,6 @@
 """The real patches that graphs are calibrated and checked on."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from slidescout_contracts import Patches
 from slidescout_contracts.training import PatchSet
 
-Sample: TypeAlias = tuple[PatchSet, NDArray[np.intp]]
+type Sample = tuple[PatchSet, NDArray[np.intp]]
 
 
 def at_most(sample: Sample, count: int) -> Sample:

@@ -1,7 +1,7 @@
 """The card of an imported model."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -9,8 +9,6 @@ from slidescout_contracts import ConfigError, ModelCard
 
 from ..training.carding import guess_roles
 from .options import CardOptions
-
-Value = TypeVar("Value")
 
 _HOW_TO_GIVE = {
     "arch": "the architecture, as in --arch resnet34",
@@ -22,7 +20,7 @@ _HOW_TO_GIVE = {
 _HOW_TO_GIVE["std"] = _HOW_TO_GIVE["mean"]
 
 
-def required(source: Path, setting: str, value: Value | None) -> Value:
+def required[Value](source: Path, setting: str, value: Value | None) -> Value:
     """A wrong guess would give plausible, wrong results, so the user has to say."""
     if value is None:
         raise ConfigError(f"{source}: does not record '{setting}'. Give {_HOW_TO_GIVE[setting]}.")

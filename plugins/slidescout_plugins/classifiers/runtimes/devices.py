@@ -1,20 +1,21 @@
 """What `auto`, `cpu` and `cuda` mean, for every runtime."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from slidescout_contracts import Device, ModelError
 
 from . import gpu
 
-RealDevice: TypeAlias = Literal["cpu", "cuda"]
-Loaded = TypeVar("Loaded")
+type RealDevice = Literal["cpu", "cuda"]
 
 _PIXELS_IN_A_BATCH = {"cpu": 8 * 224**2, "cuda": 128 * 224**2}
 _LARGEST_BATCH = 512
 
 
-def load_on(device: Device, load: Callable[[RealDevice, tuple[str, ...]], Loaded]) -> Loaded:
+def load_on[Loaded](
+    device: Device, load: Callable[[RealDevice, tuple[str, ...]], Loaded]
+) -> Loaded:
     """Call `load` with a real device and notes for the user. Only `auto` may leave the GPU."""
     if device == "cpu":
         return load("cpu", ())

@@ -1,12 +1,12 @@
 """Chooses among a model folder's graphs."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from slidescout_contracts import GRAPH_FILES, ModelError, ModelRequest
 
 from .devices import RealDevice
 
-RealPrecision: TypeAlias = Literal["fp32", "fp16", "int8"]
+type RealPrecision = Literal["fp32", "fp16", "int8"]
 
 _FASTEST: dict[RealDevice, Literal["fp16", "int8"]] = {"cpu": "int8", "cuda": "fp16"}
 

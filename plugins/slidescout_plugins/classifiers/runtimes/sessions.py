@@ -3,7 +3,7 @@
 import io
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,7 @@ from slidescout_contracts.system import usable_cores
 from . import gpu
 from .ort import onnxruntime
 
-Session: TypeAlias = Any
+type Session = Any
 
 _CPU = "CPUExecutionProvider"
 _CUDA = "CUDAExecutionProvider"

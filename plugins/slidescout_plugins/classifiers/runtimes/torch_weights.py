@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import timm
 import torchvision
@@ -15,7 +15,7 @@ from slidescout_contracts import Host, ModelCard, ModelError
 
 from ..training.architectures import build_network, timm_network
 
-Library: TypeAlias = Literal["slidescout", "timm", "torchvision"]
+type Library = Literal["slidescout", "timm", "torchvision"]
 
 # These two rescale their input or not, and their weights do not say which.
 _MAY_TRANSFORM_INPUT = ("googlenet", "inception_v3")

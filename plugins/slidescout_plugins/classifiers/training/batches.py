@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from slidescout_contracts import Patches
 from slidescout_contracts.system import usable_cores
 
-Indices: TypeAlias = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 MAX_THREADS = 8
 

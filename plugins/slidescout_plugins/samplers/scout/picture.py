@@ -19,8 +19,8 @@ DOUBT_WIDTH = 0.8
 """In log-odds."""
 MIN_DRAWS = 330
 """However lopsided the ratio, the sample also has to find the hotspot and any holes."""
-CENTRE=0.0
-HOT=1.0
+CENTRE = 0.0
+HOT = 1.0
 
 
 class Picture:

@@ -75,7 +75,9 @@ class _Search:
             yield from self._edge(share * self._allowance)
         if not self._picture.region.any():
             # A faint or small tumour is still cheaper to find this way than tile by tile.
-            yield from self._look(self._fair.survey(self._survey + self._spare / 2, len(self._seen)))
+            yield from self._look(
+                self._fair.survey(self._survey + self._spare / 2, len(self._seen))
+            )
             yield from self._edge(self._spare / 4)
 
         yield from self._sample(self._spare * 0.7)
@@ -102,10 +104,12 @@ class _Search:
         if self._picture.region.any():
             rate = self._picture.rate_for(self._options.margin)
             most_new = affordable if self._options.budget else math.inf
-            yield from self._look(self._fair.denser(self._seen, self._picture.zone(), rate, most_new))
+            yield from self._look(
+                self._fair.denser(self._seen, self._picture.zone(), rate, most_new)
+            )
 
     def _pick(self, need: Values, count: float, purpose: str) -> Proposal:
-        """Unseen tiles, by need. They are there because of what was seen, so they have no weight."""
+        """Unseen tiles, by need. They follow from what was seen, so they have no weight."""
         scene = self._scene
         wanted = scene.tiles.values & (need > 0.02)
         wanted[scene.tiles.index(self._seen.centres)] = False
