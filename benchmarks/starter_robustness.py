@@ -68,6 +68,19 @@ def macenko(target):
     return change
 
 
+def changes_for(tiles):
+    def slide(name):
+        return tiles.read(np.flatnonzero(tiles.groups == name))
+
+    return {
+        "none": lambda patches: patches,
+        **{f"brightness x {factor}": brightness(factor) for factor in (0.8, 1.2)},
+        **{f"blur, sigma {sigma} px": blur(sigma) for sigma in (1, 2)},
+        **{f"JPEG quality {quality}": jpeg(quality) for quality in (50, 30)},
+        **{f"Macenko to {name}": macenko(slide(name)) for name in COLOUR_TARGETS},
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kather", type=Path)
@@ -82,16 +95,9 @@ def main():
     members = {name: np.flatnonzero(tiles.groups == name) for name in set(tiles.groups)}
     slides = [tiles.read(members[name]) for name in arguments.slides]
     truth = np.concatenate([tiles.labels[members[name]] for name in arguments.slides])
-    changes = {
-        "none": lambda patches: patches,
-        **{f"brightness x {factor}": brightness(factor) for factor in (0.8, 1.2)},
-        **{f"blur, sigma {sigma} px": blur(sigma) for sigma in (1, 2)},
-        **{f"JPEG quality {quality}": jpeg(quality) for quality in (50, 30)},
-        **{f"Macenko to {name}": macenko(tiles.read(members[name])) for name in COLOUR_TARGETS},
-    }
     print(f"{len(truth)} tiles, {model.runtime.precision}\n\n| change | accuracy | points |")
     accuracies = {}
-    for name, change in changes.items():
+    for name, change in changes_for(tiles).items():
         called = np.concatenate([model.predict(change(each)).argmax(axis=1) for each in slides])
         accuracies[name] = 100 * np.mean(called == truth)
         points = accuracies[name] - accuracies["none"]
