@@ -1,7 +1,7 @@
 """Classified patches, held column by column."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ._units import Corners, Mask, Pixels, Points, Probabilities
 
-_COLUMNS = ("xy", "probabilities", "round", "purpose", "weight")
+_COLUMNS = ("xy", "probabilities", "round", "purpose", "weight", "blurred")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,12 @@ class Observations:
     """How many tiles of tissue each row stands for. Ratios sum weights; they never count rows."""
     rounds: int = 0
     """How many rounds have finished, even those that added no row."""
+    blurred: Mask = field(default_factory=lambda: np.empty(0, np.bool_))
+    """Which patches are out of focus, so that their class is in doubt. By default, none."""
+
+    def __post_init__(self) -> None:
+        if len(self.blurred) != len(self):
+            object.__setattr__(self, "blurred", np.zeros(len(self), np.bool_))
 
     @classmethod
     def empty(

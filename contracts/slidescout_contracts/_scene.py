@@ -19,6 +19,8 @@ class Scene:
     annotations: Annotations | None = None
     min_tissue: float = 0.25
     """The share of a patch that must be tissue for `on_tissue`."""
+    ink: Raster[np.bool_] | None = None
+    """Pen marks, where the tissue method looks for them."""
 
     def centres(self, xy: Corners) -> Points:
         return xy + self.patch_side / 2

@@ -19,6 +19,7 @@ from .entry import Entry
 from .looking import Microscope, NoProgress, Progress, require_mostly_readable
 from .method import Method
 from .provenance import blank_record, run_provenance
+from .quality import quality
 from .record import Record, slide_facts
 from .replay import Replay
 from .sameness import predictions_key
@@ -76,6 +77,7 @@ class Pipeline:
             slide=facts,
             patches=len(seen),
             unreadable_patches=unreadable,
+            quality=quality(scene, seen, unreadable),
             coverage=coverage(scene, seen),
             results={name: dict(result.values) for name, result in findings.results.items()},
             figures=[figure for result in findings.results.values() for figure in result.figures],

@@ -45,6 +45,22 @@ class Provenance(BaseModel):
     reader: str | None = None
 
 
+class Quality(BaseModel):
+    """How much tissue there is, and how much of it could not be trusted."""
+
+    tissue_mm2: float
+    """The area that was analysed. It holds no ink."""
+    ink_mm2: float
+    """Pen marks, on glass or over tissue."""
+    ink_share: float
+    """Of tissue and ink together."""
+    blurred_patches: int
+    blurred_share: float
+    """Of the tissue, going by the weighted patches."""
+    unreadable_share: float
+    """Of the patches that were tried."""
+
+
 class Record(BaseModel):
     format: Literal[1] = 1
     status: Literal["ok", "no_tissue", "failed"]
@@ -52,6 +68,8 @@ class Record(BaseModel):
     slide: SlideFacts
     patches: int = 0
     unreadable_patches: int = 0
+    quality: Quality | None = None
+    """None if the slide failed."""
     coverage: dict[str, int | float] = {}
     results: dict[str, dict[str, Any]] = {}
     figures: list[Figure] = []

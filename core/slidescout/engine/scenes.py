@@ -3,6 +3,7 @@
 import numpy as np
 
 from slidescout_contracts import Annotations, Mpp, Raster, Scene, SlideError
+from slidescout_contracts.quality import TissueAndInk
 from slidescout_contracts.reading import TissueMethod
 
 from ..slides.slide import Slide
@@ -27,4 +28,5 @@ def build_scene(
 ) -> Scene:
     geometry = slide.geometry
     mask = tissue.detect(overview, geometry)
-    return Scene(geometry, mask, geometry.patch_side(size_px, mpp), annotations, min_tissue)
+    ink = mask.with_values(mask.ink) if isinstance(mask, TissueAndInk) else None
+    return Scene(geometry, mask, geometry.patch_side(size_px, mpp), annotations, min_tissue, ink)
