@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slidescout.engine.survey import Survey
 from slidescout_contracts import PluginError, Proposal
+from slidescout_contracts.hosting.survey import Survey
 from tests.support.scenes import CARD, OTHER, SIDE, TUMOUR, look_at, scene_of
 
 LAYOUT = np.array([[OTHER, TUMOUR, OTHER, OTHER]] * 4)

@@ -9,9 +9,7 @@ from .._aggregating import Aggregator, Setup
 from .._classifying import Runtime
 from .._plugin import Host, Needs
 from .._sampling import Proposal
-from ..hosting.blame import blamed_on
 from ..hosting.findings import Findings
-from ..hosting.guards import checked_result
 from ._slides import SyntheticSlide, card_with
 
 _RUNTIME = Runtime("cpu", "fp32", digest="0" * 64, batch_size=1)
@@ -44,8 +42,7 @@ class Examiner:
             survey.classify(Proposal(drawn, "survey", len(tiles) / len(drawn)))
         findings = Findings(slide.name, self.setup.card, survey, rng, self.host, one_tile_in > 1)
         for name, aggregator in self._earlier.items():
-            with blamed_on(f"aggregator '{name}'"):
-                findings.results[name] = checked_result(aggregator.aggregate(findings))
+            findings.add(name, aggregator)
         return findings
 
     def _add(self, names: Iterable[str]) -> None:

@@ -1,8 +1,6 @@
 """A sampler and aggregators that have been checked to fit together, and their run on one scene."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,46 +10,17 @@ from slidescout_contracts import (
     Host,
     ModelCard,
     Needs,
-    Observations,
-    PluginError,
-    Proposal,
-    Result,
     Sampler,
     Scene,
     Setup,
-    SlidescoutError,
 )
+from slidescout_contracts.hosting.blame import blamed_on
+from slidescout_contracts.hosting.findings import Findings
+from slidescout_contracts.hosting.survey import Look, Survey
 
 from ..config.run import RunConfig
-from .survey import Look, Survey
 
-
-@dataclass
-class Findings:
-    """The contracts' `Evidence`. It holds all results once the aggregators have run."""
-
-    name: str
-    card: ModelCard
-    survey: Survey
-    rng: np.random.Generator
-    host: Host
-    is_sparse: bool
-    results: dict[str, Result] = field(default_factory=dict)
-
-    @property
-    def scene(self) -> Scene:
-        return self.survey.scene
-
-    @property
-    def observations(self) -> Observations:
-        return self.survey.observations
-
-    @property
-    def patches_left(self) -> float:
-        return self.survey.patches_left
-
-    def classify(self, proposal: Proposal) -> Observations:
-        return self.survey.classify(proposal)
+_blamed_on = blamed_on
 
 
 class Method:
@@ -83,21 +52,21 @@ class Method:
 
     def prepare(self, setup: Setup) -> None:
         for key, aggregator in self._aggregators.items():
-            with _blamed_on(f"aggregator '{key}'"):
+            with blamed_on(f"aggregator '{key}'"):
                 aggregator.prepare(setup)
 
     def apply(self, name: str, scene: Scene, card: ModelCard, look: Look) -> Findings:
         # Two streams, so that aggregators draw the same whatever the sampler has drawn.
         sampling, aggregating = np.random.default_rng(self._config.seed).spawn(2)
-        survey = Survey(scene, card.classes, card.roles, look)
+        # Or a fault in reading would be blamed on the plugin that asked for the patches.
+        survey = Survey(scene, card.classes, card.roles, blamed_on("slide reader")(look))
         sampler = self._new_sampler()
         is_sparse = not sampler.covers_every_tile
         findings = Findings(name, card, survey, aggregating, self._host, is_sparse)
-        with _blamed_on(f"sampler '{self._config.sampler.name}'"):
+        with blamed_on(f"sampler '{self._config.sampler.name}'"):
             survey.follow(sampler, sampling)
         for key, aggregator in self._aggregators.items():
-            with _blamed_on(f"aggregator '{key}'"):
-                findings.results[key] = aggregator.aggregate(findings)
+            findings.add(key, aggregator)
         return findings
 
     def _new_sampler(self) -> Sampler:
@@ -113,16 +82,3 @@ class Method:
                 f"The {who} needs every tile, and the sampler '{self._config.sampler.name}' "
                 "leaves gaps. Use a tile-by-tile sampler."
             )
-
-
-@contextmanager
-def _blamed_on(who: str) -> Iterator[None]:
-    try:
-        yield
-    except PluginError as error:
-        raise PluginError(f"The {who} {error}. Report this to its author.") from error
-    except (SlidescoutError, OSError):
-        raise
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise PluginError(f"The {who} failed ({cause}). Report this to its author.") from error

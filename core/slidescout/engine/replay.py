@@ -8,8 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from slidescout_contracts import Corners, Mask, Probabilities
-
-from .survey import Look
+from slidescout_contracts.hosting.survey import Look
 
 PREDICTIONS_FILE = "predictions.npz"
 _FORMAT = 1
