@@ -2,9 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from slidescout_contracts import Corners, Mask, Points, Raster, Scene
+
+from ..spatial.cells import grown
 
 TRIES = 32
 
@@ -17,7 +18,7 @@ class Boxes:
         shape = np.ceil(np.divide([scene.geometry.height, scene.geometry.width], side)).astype(int)
         grid = Raster(np.zeros(shape, bool), side)
         grid.values[grid.index(scene.tiles.centres())] = True
-        kept = ndimage.binary_dilation(grid.values, np.ones((3, 3)))
+        kept = grown(grid.values)
         self._centres = grid.centres(kept)
         self._numbers = grid.with_values(kept.cumsum().reshape(shape) - 1)
         self._placed = np.empty((len(self._centres), 0, 2))

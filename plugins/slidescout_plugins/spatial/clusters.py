@@ -8,11 +8,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from pydantic import Field
-from scipy import ndimage
-from scipy.spatial import KDTree
 
 from slidescout_contracts import TUMOUR, Mask, Microns, Observations, Options, Points, Raster, Scene
 
+from .cells import near, parts_of
 from .outlines import inside
 
 
@@ -27,6 +26,8 @@ class ClusterOptions(Options):
 
 def tumour_clusters(scene: Scene, seen: Observations, options: ClusterOptions) -> list[Points]:
     """The centres of the tumour patches, by cluster. Those in none are dropped as noise."""
+    from scipy.spatial import KDTree
+
     radius = scene.geometry.pixels(options.cluster_radius_um)
     points = seen.centres[seen.called(TUMOUR)]
     alike, of_any_class = (
@@ -39,9 +40,7 @@ def tumour_clusters(scene: Scene, seen: Observations, options: ClusterOptions) -
         return []
 
     tiles = scene.tiles
-    linked, _ = ndimage.label(
-        _near(_marked(tiles, cores), radius / 2 / tiles.cell), np.ones((3, 3))
-    )
+    linked = parts_of(near(_marked(tiles, cores), radius / 2 / tiles.cell))
     distance, nearest = KDTree(cores, balanced_tree=False).query(points)
     members = distance <= radius
     return _grouped(points[members], linked[tiles.index(cores[nearest[members]])])
@@ -63,9 +62,9 @@ def clustered_region(scene: Scene, seen: Observations, options: ClusterOptions) 
     if not clusters:
         return tiles.with_values(np.zeros_like(tiles.values))
     radius = scene.geometry.pixels(options.cluster_radius_um) / tiles.cell
-    region = _near(_marked(tiles, np.concatenate(clusters)), radius)
+    region = near(_marked(tiles, np.concatenate(clusters)), radius)
     # Discs on glass remove only glass: they would cut through a narrow biopsy.
-    region &= ~np.where(tiles.values, _near(~region & tiles.values, radius), _near(~region, radius))
+    region &= ~np.where(tiles.values, near(~region & tiles.values, radius), near(~region, radius))
     region[region] = inside(hulls_of(scene, clusters), tiles.centres(region))
     return tiles.with_values(region)
 
@@ -74,10 +73,6 @@ def _marked(tiles: Raster[np.bool_], points: Points) -> Mask:
     marked = np.zeros_like(tiles.values)
     marked[tiles.index(points)] = True
     return marked
-
-
-def _near(cells: Mask, radius: float) -> Mask:
-    return ndimage.distance_transform_edt(~cells) <= radius if cells.any() else cells
 
 
 def _grouped(points: Points, labels: NDArray[np.int32]) -> list[Points]:

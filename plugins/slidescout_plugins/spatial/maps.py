@@ -1,10 +1,10 @@
 """Spreads observations, however they were placed, over a regular raster."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
-from slidescout_contracts import Observations, Pixels, Raster, Scene
+from slidescout_contracts import Observations, Pixels, Points, Raster, Scene
 
 
 def nearest_map(
@@ -20,8 +20,23 @@ def nearest_map(
     cells = np.full(lattice.values.shape, np.nan, np.float32)
     if len(seen):
         reach = 0.75 * lattice.cell + 1.5 * max(widest - scene.patch_side, 0)
-        tree = KDTree(seen.centres, balanced_tree=False)
-        _, nearest = tree.query(lattice.centres(), distance_upper_bound=reach)
-        # The tree answers one past the last row where nothing is in reach.
-        cells[lattice.values] = np.append(values, np.nan)[nearest]
+        nearest = _nearest(lattice, seen.centres)[lattice.values]
+        in_reach = np.hypot(*(seen.centres[nearest] - lattice.centres()).T) <= reach
+        cells[lattice.values] = np.where(in_reach, values[nearest], np.nan)
     return lattice.with_values(cells)
+
+
+def _nearest(lattice: Raster[np.bool_], points: Points) -> NDArray[np.intp]:
+    """For each cell, the most central point of the nearest cell that holds any."""
+    off_centre = np.hypot(*((points - lattice.origin) / lattice.cell % 1 - 0.5).T)
+    order = off_centre.argsort(kind="stable")
+    places = np.ravel_multi_index(lattice.index(points[order]), lattice.values.shape)
+    held, first = np.unique(places, return_index=True)
+    empty = np.ones(lattice.values.shape, np.uint8)
+    empty.flat[held] = 0
+    _, labels = cv2.distanceTransformWithLabels(
+        empty, cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    point_of = np.zeros(len(held) + 1, np.intp)
+    point_of[labels.flat[held]] = order[first]
+    return point_of[np.asarray(labels, np.intp)]

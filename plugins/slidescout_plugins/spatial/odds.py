@@ -5,11 +5,10 @@ evidence, so it does not matter where or how densely a sampler has placed them.
 """
 
 import numpy as np
-from scipy import ndimage
-from scipy.special import expit
 
 from slidescout_contracts import Microns
 
+from .cells import box_sums
 from .mesh import Mesh, Values
 from .tally import Tally
 from .votes import first_votes, votes_given
@@ -29,7 +28,11 @@ def tumour_odds(tally: Tally, finest_um: Microns) -> Values:
     length = _length_for(tally, tally.tissue.sum() / 4)
     mesh = Mesh(tally.looked, min(finest_um / tally.tile_um, length / 5))
     # The stride is as long as the most crowded looks allow.
-    crowding = ndimage.uniform_filter(mesh.spread(np.ones_like(tally.hits)), 5).max()
+    crowding = (
+        box_sums(mesh.spread(np.ones_like(tally.hits)), 5).max()
+        / min(5, mesh.shape[0])
+        / min(5, mesh.shape[1])
+    )
     stride = 1 / (CURVATURE * float(crowding))
 
     odds = before = np.zeros(mesh.shape, np.float32)
@@ -41,12 +44,16 @@ def tumour_odds(tally: Tally, finest_um: Microns) -> Values:
         for _ in range(STEPS):
             ahead = odds + MOMENTUM * (odds - before)
             expected = mesh.read(ahead)
-            surprise = mesh.spread(expit(expected + votes) - expit(expected)) / trust
+            surprise = mesh.spread(_chance(expected + votes) - _chance(expected)) / trust
             before, odds = odds, mesh.filtered(ahead + stride * surprise, smoothing)
         raster = mesh.raster(odds)
         if tiles := (raster[tally.tissue] > 0).sum():
             length = _length_for(tally, tiles)
     return raster
+
+
+def _chance(odds: Values) -> Values:
+    return 0.5 + 0.5 * np.tanh(odds / 2)
 
 
 def _length_for(tally: Tally, tumour_tiles: float) -> float:

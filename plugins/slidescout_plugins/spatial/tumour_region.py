@@ -2,10 +2,10 @@
 
 import numpy as np
 from pydantic import Field
-from scipy import ndimage, special
 
 from slidescout_contracts import Mask, Microns, Observations, Options, Raster, Scene
 
+from .cells import box_sums, closed, filled, grown, parts_of
 from .mesh import Values
 from .odds import tumour_odds
 from .tally import Tally
@@ -34,7 +34,7 @@ def tumour_region(scene: Scene, seen: Observations, options: RegionOptions) -> R
         return scene.tiles.with_values(np.zeros_like(scene.tiles.values))
     tally = Tally.of(scene, seen)
     region = confirmed(tally, tumour_odds(tally, options.smoothing_um), options.min_area_mm2)
-    region |= tally.tissue & _closed(region, options.bridge_um / tally.tile_um / 2)
+    region |= tally.tissue & closed(region, options.bridge_um / tally.tile_um / 2)
     return scene.tiles.with_values(filled(region, options.max_hole_mm2 / tally.tile_mm2))
 
 
@@ -44,40 +44,23 @@ def confirmed(tally: Tally, odds: Values, min_mm2: float) -> Mask:
     A part was free to lie anywhere and to bend around any look on its rim, and pays for both.
     """
     region = ((odds > 0) | _solid(tally)) & tally.tissue
-    parts, count = ndimage.label(region, np.ones((3, 3)))
-    part, rim = parts[tally.looked], ndimage.maximum_filter(tally.tissue & ~region, 3)
+    parts = parts_of(region)
+    part, rim = parts[tally.looked], grown(tally.tissue & ~region)
     hits, looks, on_rim = (
-        np.bincount(part, w, count + 1) for w in (tally.hits, None, rim[tally.looked])
+        np.bincount(part, w, parts.max() + 1) for w in (tally.hits, None, rim[tally.looked])
     )
-    expected = looks * (false_rate(tally, part > 0) + FALSE_RATE_SLACK)
-    evidence = special.rel_entr(hits, expected) + special.rel_entr(looks - hits, looks - expected)
+    rate, false = (
+        (hits / looks.clip(1)).clip(1e-9, 1 - 1e-9),
+        false_rate(tally, part > 0) + FALSE_RATE_SLACK,
+    )
+    evidence = hits * np.log(rate / false) + (looks - hits) * np.log((1 - rate) / (1 - false))
     price = np.log1p(len(part)) + RIM_PRICE * on_rim + MIN_EVIDENCE
     large = np.bincount(parts.ravel()) * tally.tile_mm2 >= min_mm2
-    return region & (large & (hits > expected) & (evidence > price))[parts]
+    return region & (large & (rate > false) & (evidence > price))[parts]
 
 
 def _solid(tally: Tally) -> Mask:
     """Tiles amid a majority of tumour. They show lesions too small to move the smooth odds."""
     hits = np.zeros(tally.tissue.shape, np.uint8)
     hits[tally.looked] = tally.hits > 0.5
-    block = np.ones((3, 3), np.uint8)
-    tissue = tally.tissue.astype(np.uint8)
-    return 2 * ndimage.convolve(hits, block, mode="constant") > ndimage.convolve(
-        tissue, block, mode="constant"
-    )
-
-
-def _closed(region: Mask, radius: float) -> Mask:
-    if not region.any():
-        return region
-    margin = int(min(radius, max(region.shape))) + 1
-    grown = ndimage.distance_transform_edt(~np.pad(region, margin)) <= radius
-    return (ndimage.distance_transform_edt(grown) > radius)[margin:-margin, margin:-margin]
-
-
-def filled(region: Mask, max_tiles: float) -> Mask:
-    """The region, with its holes of up to that size."""
-    gaps, _ = ndimage.label(~np.pad(region, 1))
-    small = np.bincount(gaps.ravel()) <= max_tiles
-    small[gaps[0, 0]] = False
-    return region | small[gaps[1:-1, 1:-1]]
+    return 2 * box_sums(hits, 3) > box_sums(tally.tissue, 3)

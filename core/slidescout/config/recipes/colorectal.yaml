@@ -1,6 +1,6 @@
 # Tumour outline and tumour-stroma ratio in colorectal H&E.
 model: crc-starter
-sampler: grid
+sampler: scout
 aggregators:
   roi:
   tsr:

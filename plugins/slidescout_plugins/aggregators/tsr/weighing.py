@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from slidescout_contracts import STROMA, TUMOUR, Microns, Observations, Scene
 
+from ...spatial.cells import box_sums
 from ...spatial.outlines import inside
 
 
@@ -23,19 +23,15 @@ def sliding_mean(
     counted = sample[(sample.weight > 0) & (sample.called(TUMOUR) | sample.called(STROMA))]
     if not len(counted):
         return counted
-    cells = 2 * int(scene.geometry.pixels(side_um) / tiles.cell / 2) + 1
-
-    def box_sums(values: NDArray[np.float64]) -> NDArray[np.float64]:
-        return ndimage.uniform_filter(values, cells, mode="constant") * cells**2
-
+    side = scene.geometry.pixels(side_um) / tiles.cell
     places, totals = tiles.index(counted.centres), np.zeros(tiles.values.shape)
     np.add.at(totals, places, counted.weight)
-    totals = box_sums(totals)
+    totals = box_sums(totals, side)
     # Running sums leave rounding errors in empty boxes.
     boxes = tiles.values & (totals > counted.weight.min() / 2)
     boxes[boxes] = inside(roi, tiles.centres(boxes))
     shares = np.divide(1, totals, out=np.zeros_like(totals), where=boxes)
-    return reweighted(counted, box_sums(shares)[places].clip(0))
+    return reweighted(counted, box_sums(shares, side)[places].clip(0))
 
 
 def reweighted(sample: Observations, gains: NDArray[np.floating]) -> Observations:

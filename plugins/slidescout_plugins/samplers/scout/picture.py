@@ -3,16 +3,16 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from slidescout_contracts import Mask, Microns, Observations, Scene
 
 from ...aggregators.tsr.ratio import Z_95
-from ...spatial.density import box_sums, tumour_in_boxes
+from ...spatial.cells import box_sums, filled, grown
+from ...spatial.density import tumour_in_boxes
 from ...spatial.mesh import Values
 from ...spatial.odds import tumour_odds
 from ...spatial.tally import Tally, kinds_of
-from ...spatial.tumour_region import RegionOptions, confirmed, filled
+from ...spatial.tumour_region import RegionOptions, confirmed
 
 OUTLINE = RegionOptions()
 DOUBT_WIDTH = 0.8
@@ -38,9 +38,8 @@ class Picture:
 
     def zone(self) -> Mask:
         """The region, with its holes and a margin into which it may yet grow."""
-        grown = ndimage.maximum_filter(self.region, 3)
-        grown |= ndimage.maximum_filter(self.region, 7) & (self._odds > -DOUBT_WIDTH / 2)
-        return self._tally.tissue & filled(grown, OUTLINE.max_hole_mm2 / self._tally.tile_mm2)
+        wider = grown(self.region) | grown(self.region, 3) & (self._odds > -DOUBT_WIDTH / 2)
+        return self._tally.tissue & filled(wider, OUTLINE.max_hole_mm2 / self._tally.tile_mm2)
 
     def doubt(self) -> Values:
         """1 where a tile is as likely to lie in a tumour as not, and 0 where that is settled."""
