@@ -71,3 +71,12 @@ def test_a_recipe_without_weights_asks_for_a_model(recipe):
     with pytest.raises(ConfigError, match="--model"):
         load_config(recipe)
     assert load_config(recipe, {"model": "mine"}).model == "mine"
+
+
+def test_the_environment_sets_the_default_device_and_a_named_one_wins(monkeypatch):
+    monkeypatch.setenv("SLIDESCOUT_DEVICE", "cuda")
+    assert load_config(None).device == "cuda"
+    assert load_config(None, {"device": "auto"}).device == "auto"
+    monkeypatch.setenv("SLIDESCOUT_DEVICE", "gpu")
+    with pytest.raises(ConfigError, match="SLIDESCOUT_DEVICE is 'gpu'"):
+        load_config(None)

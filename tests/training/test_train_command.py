@@ -84,7 +84,7 @@ def test_without_torch_one_line_names_the_extra(train, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     finished = train("--arch tiny --mpp 0.5")
     assert (finished.status, finished.err.count("\n")) == (2, 1)
-    assert "slidescout[train]" in finished.err
+    assert '".[train]"' in finished.err
 
 
 def test_the_recipes_are_valid_and_hold_the_papers_settings():

@@ -10,6 +10,7 @@ from slidescout_contracts import ConfigError, Device, Mpp, Options, Precision
 
 from ..validation import suggest, validate
 from .choice import Choice
+from .device import default_device
 from .layers import merge, read_yaml
 
 RECIPES = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
@@ -37,7 +38,7 @@ class RunConfig(Options):
     """What the annotation groups that slidescout does not know stand for."""
     mpp: Mpp | None = Field(None, gt=0)
     """The slides' scale in µm/px, in place of their metadata."""
-    device: Device = "auto"
+    device: Device = Field(default_factory=default_device)
     precision: Precision = "auto"
     seed: int = Field(0, ge=0)
     max_unreadable: float = Field(0.05, ge=0, le=1)

@@ -33,17 +33,19 @@ def command(
     overrides: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other setting.")
     ] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option()] = "auto",
+    device: Annotated[Literal["auto", "cpu", "cuda"] | None, typer.Option()] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
 ) -> None:
     """Train a patch classifier, and write it as a model folder.
 
     If training is killed, repeat the command to resume it.
     """
+    from ...config.device import default_device
     from ...training.running import train
     from ...training.settings import gather_settings
 
     flags = {"arch": arch, "epochs": epochs, "pretrained": pretrained, "weights": weights}
     settings = gather_settings(recipe, flags, overrides or [])
+    device = device or default_device()
     train(data, out, settings, mpp=mpp, device=device, seed=seed, tell=typer.echo)
     typer.echo(f"Wrote {out}. Use it with: slidescout run SLIDE --out DIR --model {out}")

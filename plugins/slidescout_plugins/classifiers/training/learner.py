@@ -42,8 +42,7 @@ class Learner:
         self._weights = patch_weights(patches, training, options)
         self._mean, self._std = torch.tensor(normalisation(network), device=device)[..., None, None]
         self._blank = np.array([name == options.glass_class for name in patches.classes])
-        has_bfloat16 = device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        self._mixed = options.mixed_precision and has_bfloat16
+        self._mixed = options.mixed_precision and _has_bfloat16(device)
 
     def train_epoch(self, epoch: int, seed: int) -> dict[str, Any]:
         """Epochs count from 0. Chance depends on the seed and epoch alone, so resuming is exact."""
@@ -125,3 +124,10 @@ class Learner:
 
     def _normalised(self, images: Tensor) -> Tensor:
         return ((images - self._mean) / self._std).contiguous(memory_format=torch.channels_last)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -60,7 +60,7 @@ class TrainingOptions(Options):
     averaging: Share = 0
     """Keep the mean of the weights over this last share of the steps."""
     mixed_precision: bool = True
-    """Use bfloat16 on a GPU that has it."""
+    """Use bfloat16 on a GPU or CPU that has it."""
     validate_every: int = Field(default=1, ge=1)
     """Epochs between validations. The last epoch is always validated."""
     keep: Literal["best", "last"] = "best"

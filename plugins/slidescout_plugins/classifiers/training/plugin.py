@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 from pydantic import create_model
 
-from slidescout_contracts import ConfigError, Options, Plugin, hookimpl
+from slidescout_contracts import Options, Plugin, hookimpl
 from slidescout_contracts.training import Architecture, Trainer
 
+from ..runtimes.extras import require_torch
 from .options import TrainingOptions
 
 ARCHITECTURES = {
@@ -40,8 +40,7 @@ class _BuiltIn:
 
 
 def _patch_trainer(options: TrainingOptions) -> Trainer:
-    if not all(map(find_spec, ["torch", "torchvision", "timm", "safetensors", "onnxscript"])):
-        raise ConfigError("Training needs torch and timm: pip install 'slidescout[train]'.")
+    require_torch("Training")
     from .trainer import PatchTrainer
 
     return PatchTrainer(options)
