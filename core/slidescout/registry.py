@@ -35,10 +35,12 @@ class Registry:
         self._warned: set[str] = set()
 
     @classmethod
-    def installed(cls) -> Self:
+    def installed(cls, only_built_in: bool = False) -> Self:
         registry = cls()
         for entry in entry_points(group=ENTRY_POINT_GROUP):
             package = entry.dist.name if entry.dist else None
+            if only_built_in and package != _OUR_PACKAGE:
+                continue
             source = f"{package} ({entry.value})"
             try:
                 registry.add(entry.load(), source, built_in=package == _OUR_PACKAGE)

@@ -73,7 +73,7 @@ def test_each_of_three_pretended_gpus_gets_one_worker(monkeypatch, visible, late
 
     def hire(job, stall_seconds, environment, *more):
         hired.append(environment)
-        return SimpleNamespace(start=lambda: ready, run=lambda *_: None)
+        return SimpleNamespace(start=lambda: ready, run=lambda *_: None, pin=lambda cores: None)
 
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if visible:
@@ -81,7 +81,7 @@ def test_each_of_three_pretended_gpus_gets_one_worker(monkeypatch, visible, late
     monkeypatch.setattr(hardware, "_gpu_count", lambda: 3)
     monkeypatch.setattr(local, "Worker", hire)
     crew, entry = local.LocalWorkers(), SimpleNamespace(path=SimpleNamespace(name="a"))
-    crew.start(None)
+    crew.start(SimpleNamespace(slides=9))
     assert len([*crew.run([entry] * 9, nullcontext)]) == 9
     assert hired == [None, *({"CUDA_VISIBLE_DEVICES": each} for each in later)]
 

@@ -9,6 +9,7 @@ from .._aggregating import Aggregator, Setup
 from .._classifying import Runtime
 from .._plugin import Host, Needs
 from .._sampling import Proposal
+from .._scene import Scene
 from ..hosting.findings import Findings
 from ._slides import SyntheticSlide, card_with
 
@@ -54,4 +55,10 @@ class Examiner:
 
 
 def _config(aggregators: Iterable[str]) -> Mapping[str, object]:
-    return {"model": "synthetic", "seed": 0, "aggregators": {name: {} for name in aggregators}}
+    return {
+        "model": "synthetic",
+        **{place: {"name": "synthetic"} for place in ("classifier", "sampler", "tissue")},
+        "aggregators": {name: {} for name in aggregators},
+        "min_tissue": Scene.min_tissue,
+        "seed": 0,
+    }

@@ -37,7 +37,7 @@ class _ReadOnlySurvey(Survey):
 
     def classify(self, proposal: Proposal) -> Observations:
         answer, seen = super().classify(proposal), self.observations
-        _protect(seen.xy, seen.probabilities, seen.round, seen.purpose, seen.weight)
+        _protect(seen.xy, seen.probabilities, seen.round, seen.purpose, seen.weight, seen.blurred)
         return answer
 
 

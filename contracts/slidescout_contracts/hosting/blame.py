@@ -1,12 +1,17 @@
 """Puts a plugin's name on what goes wrong inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from .._errors import PluginError, SlidescoutError
 
 FAILURES = (Exception, SystemExit)
 """All that someone else's code may raise, short of Ctrl-C."""
+
+witness: ContextVar[Callable[[str | None], None]] = ContextVar("witness", default=lambda who: None)
+"""Is told which plugin runs, so that another process can name one that hangs or crashes."""
+_running: ContextVar[str | None] = ContextVar("running", default=None)
 
 
 class BreachError(PluginError):
@@ -21,6 +26,8 @@ def cause_of(error: BaseException) -> str:
 @contextmanager
 def blamed_on(who: str) -> Iterator[None]:
     """An error that is already worded for the user passes, so the innermost plugin is named."""
+    outer = _running.set(who)
+    witness.get()(who)
     try:
         yield
     except BreachError as error:
@@ -30,3 +37,6 @@ def blamed_on(who: str) -> Iterator[None]:
     except FAILURES as error:
         failure = f"The {who} failed ({cause_of(error)}). Report this to its author."
         raise PluginError(failure) from error
+    finally:
+        _running.reset(outer)
+        witness.get()(_running.get())

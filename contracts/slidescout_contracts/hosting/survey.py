@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from .._observations import Observations
 from .._sampling import Proposal, Sampler
 from .._scene import Scene
-from .._units import Corners, Mask, Probabilities
+from .._units import Corners, Probabilities
+from ..quality import Condition, Conditions
 from .blame import BreachError
 from .guards import require_a
 
 _MOST_PER_TILE, _MOST_ON_ANY_SLIDE = 25, 20_000
 
-type Look = Callable[[Corners], tuple[Probabilities, Mask]]
-"""Classifies patches, and says which of them could be read."""
+type Look = Callable[[Corners], tuple[Probabilities, Conditions]]
+"""Classifies patches, and says which of them are blurred or could not be read."""
 
 
 class Survey:
@@ -75,7 +76,8 @@ class Survey:
         seen = self.observations
         if proposal.earlier_weights is not None:
             seen = replace(seen, weight=_weights(proposal.earlier_weights, len(seen)))
-        probabilities, readable = self._look(xy)
+        probabilities, conditions = self._look(xy)
+        readable = conditions != Condition.UNREADABLE
         self.unreadable = np.concatenate([self.unreadable, xy[~readable]])
         fresh = replace(
             seen,
@@ -84,6 +86,7 @@ class Survey:
             round=np.full(len(xy), seen.rounds, np.int32),
             purpose=np.full(len(xy), proposal.purpose),
             weight=np.zeros(len(xy)),
+            blurred=conditions == Condition.BLURRED,
             rounds=seen.rounds + 1,
         )
         self.observations = seen.extended(fresh[readable])

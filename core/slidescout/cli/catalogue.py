@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-import typer
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -54,16 +53,7 @@ def catalogue(registry: Registry, only: str | None = None) -> Catalogue:
     return found
 
 
-def print_catalogue(found: Catalogue, as_json: bool, in_full: bool) -> None:
-    if as_json:
-        typer.echo(json.dumps(found.schemas, indent=2))
-    else:
-        typer.echo(_page(found, in_full))
-    for problem in found.problems:
-        typer.echo(problem, err=True)
-
-
-def _page(found: Catalogue, in_full: bool) -> str:
+def listing(found: Catalogue, in_full: bool) -> str:
     console = Console(highlight=False)
     console.width = min(console.width, _WIDEST)
     name_width = max((len(name) for names in found.schemas.values() for name in names), default=0)
@@ -76,7 +66,7 @@ def _page(found: Catalogue, in_full: bool) -> str:
                 offer = found.registry.offer(kind, name)
                 origin = [] if offer.built_in else [Text(f"From {offer.source}.", "italic")]
                 options = _explained(schema) if in_full else _listed(schema)
-                table.add_row(name, Group(_description(schema), *origin, *options))
+                table.add_row(name, Group(Text(description(schema)), *origin, *options))
             console.print(f"{spoken(kind).capitalize()}s", style="bold")
             console.print(Padding(table, (0, 0, 1, 2), expand=False))
         if not in_full:
@@ -92,27 +82,38 @@ def _listed(schema: Schema) -> list[RenderableType]:
 def _explained(schema: Schema) -> list[RenderableType]:
     lines: list[RenderableType] = [""]
     for option, about in schema["properties"].items():
-        allowed = ["required"] if option in schema.get("required", ()) else []
         heading = Text(_setting(option, about), "bold")
-        heading.append(f"  {', '.join([*allowed, *_allowed(about)])}", "not bold dim")
-        lines += [heading, Padding(_description(about), (0, 0, 0, 4))]
+        heading.append(f"  {allowed(option, schema)}", "not bold dim")
+        lines += [heading, Padding(Text(description(about)), (0, 0, 0, 4))]
     return [*lines, ""] if len(lines) > 1 else lines
 
 
 def _setting(option: str, about: Schema) -> str:
+    default = default_of(about)
+    return option if default is None else f"{option}={default}"
+
+
+def default_of(about: Schema) -> str | None:
     """As `--set` takes it."""
     if "default" not in about:
-        return option
+        return None
     default = about["default"]
-    as_typed = default if isinstance(default, str) else json.dumps(default, separators=(",", ":"))
-    return f"{option}={as_typed}"
+    return default if isinstance(default, str) else json.dumps(default, separators=(",", ":"))
 
 
-def _allowed(about: Schema) -> list[str]:
+def allowed(option: str, schema: Schema) -> str:
+    required = ["required"] if option in schema.get("required", ()) else []
+    return ", ".join([*required, *_limits(schema["properties"][option], schema)])
+
+
+def description(schema: Schema) -> str:
+    return " ".join(schema.get("description", "").split())
+
+
+def _limits(about: Schema, schema: Schema) -> list[str]:
+    if "$ref" in about:
+        about = schema["$defs"][about["$ref"].rpartition("/")[2]] | about
     choices = [" | ".join(map(str, about["enum"]))] if "enum" in about else []
     limits = [f"{words} {about[key]:g}" for key, words in _LIMITS.items() if key in about]
-    return [*choices, *limits, *(it for each in about.get("anyOf", ()) for it in _allowed(each))]
-
-
-def _description(schema: Schema) -> Text:
-    return Text(" ".join(schema.get("description", "").split()))
+    inner = [it for each in about.get("anyOf", ()) for it in _limits(each, schema)]
+    return [*choices, *limits, *inner]

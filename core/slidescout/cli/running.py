@@ -6,10 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import typer
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from slidescout_contracts import ConfigError
 
@@ -20,6 +17,7 @@ from ..cohorts.local import LocalWorkers
 from ..cohorts.process import WorkerProcess
 from ..cohorts.running import run_cohort
 from ..config.run import RunConfig
+from .closing_table import print_closing_table
 from .progress import bar_on, new_display
 
 MOST_ROWS = 40
@@ -64,7 +62,7 @@ def run_at_terminal(
 
     failed = sum(each.status == "failed" for each in outcomes)
     if failed < len(outcomes) <= MOST_ROWS:
-        Console().print(_closing_table(outcomes))
+        print_closing_table(outcomes, Console())
     if (skipped := sum(each.skipped for each in outcomes)) or len(outcomes) != 1:
         done = len(outcomes) - skipped - failed
         counts = f"{done:,} done, {skipped:,} skipped as finished, {failed:,} failed"
@@ -87,16 +85,3 @@ def _tell(config: RunConfig, news: Ready | Outcome) -> None:
     else:
         reused = f", {news.reused_patches:,} from stored predictions" if news.reused_patches else ""
         say(f"{news.name}: {news.patches:,} patches{reused}.")
-
-
-def _closing_table(outcomes: Sequence[Outcome]) -> Table:
-    labels = {figure.column: figure.label for each in outcomes for figure in each.figures}
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("Slide", "Patches", *labels.values()):
-        table.add_column(Text(heading), overflow="fold")
-    for outcome in outcomes:
-        texts = {figure.column: figure.text for figure in outcome.figures}
-        patches = f"{outcome.patches:,}" if outcome.status == "ok" else outcome.status
-        cells = [outcome.name, patches, *(texts.get(column, "") for column in labels)]
-        table.add_row(*map(Text, cells))
-    return table

@@ -31,7 +31,7 @@ class Cluster:
             import distributed
         except ImportError as error:
             raise ConfigError(
-                "--scheduler needs Dask. Install it with: pip install 'slidescout[cluster]'."
+                '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
             ) from error
         self._dask: Any = distributed
         self._address, self._stall_seconds = address, stall_seconds

@@ -27,6 +27,8 @@ class Job(BaseModel):
     overwrite: bool = False
     directory: Path
     """Where relative paths start."""
+    slides: int
+    """The most that there may be to do."""
 
 
 class Ready(BaseModel):

@@ -16,6 +16,7 @@ from ..engine.entry import Entry
 from ..registry import Registry
 from ..slides.names import find_slides
 from . import manifest
+from .names import require_distinct_names
 from .own_files import LEDGER_FILE, OwnFiles
 
 
@@ -53,7 +54,7 @@ def list_cohort(
         # Loading the readers takes time, and only a folder needs them.
         return inputs(find_slides(paths, installed() if any(map(Path.is_dir, paths)) else None))
 
-    paths = inputs([path for source in sources for path in _expanded(source)])
+    paths = inputs([path for source in sources for path in expanded(source)])
     tables = [it for it in paths if it.suffix.lower() in manifest.SUFFIXES and not it.is_dir()]
     listed: dict[Path, Entry] = {}
     for table in tables:
@@ -76,7 +77,7 @@ def list_cohort(
     return entries
 
 
-def _expanded(source: Path) -> Iterator[Path]:
+def expanded(source: Path) -> Iterator[Path]:
     """A pattern that the shell left alone, as in quotes or in a container, is matched here."""
     is_pattern = not source.exists() and glob.escape(str(source)) != str(source)
     if not is_pattern:
@@ -94,15 +95,12 @@ def _place(path: Path) -> Path:
 
 
 def _require_usable_names(entries: Sequence[Entry]) -> None:
-    first_named: dict[str, Entry] = {}
     for entry in entries:
         shown = str(entry.path.absolute()).encode(errors="replace").decode()
         if shown != str(entry.path.absolute()):
             raise ConfigError(f"{shown}: this path is not UTF-8 text. Rename it.")
-        # Folded, because some file systems do not tell letter case apart.
-        other = first_named.setdefault(entry.name.casefold(), entry)
-        if other is not entry:
-            raise ConfigError(
-                f"{other.path} and {entry.path} would share one results folder. "
-                "Rename one, or run them with different --out folders."
-            )
+    remedy = "Rename one, or list the slides in a manifest with the columns 'path' and 'alias'."
+    require_distinct_names([it.path for it in entries], [it.name for it in entries], remedy)
+
+
+_expanded = expanded

@@ -25,7 +25,7 @@ class LocalWorkers:
         self._threads: ThreadPoolExecutor | None = None
 
     def start(self, job: Job) -> Ready:
-        cores = share_of_cores(0, self._count or 1)
+        cores = share_of_cores(0, min(self._count or 1, job.slides))
         self._workers = [Worker(job, self._stall_seconds, None, cores, self._head_start)]
         self._job, self._ready = job, self._workers[0].start()
         return self._ready
@@ -58,8 +58,11 @@ class LocalWorkers:
     def _hire(self, slides: int) -> None:
         on_gpu = self._ready.provenance.device == "cuda"
         gpus = visible_gpus() if on_gpu and slides > 1 else []
-        count = self._count or len(gpus) or 1
-        for number in range(1, min(count, slides)):
+        count = min(self._count or len(gpus) or 1, slides)
+        if gpus:
+            # Only now is it known how many share the cores. Its reading threads are yet to start.
+            self._workers[0].pin(share_of_cores(0, count))
+        for number in range(1, count):
             environment = {VISIBLE_GPUS: gpus[number % len(gpus)]} if gpus else None
             cores = share_of_cores(number, count)
             self._workers.append(Worker(self._job, self._stall_seconds, environment, cores))

@@ -1,5 +1,6 @@
 """A table that lists a cohort's slides."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from ..tables import UserTable, plain, read_table, read_text
 
 SUFFIXES = (".csv", ".tsv")
 
+_ALIAS = re.compile(r"\w([\w .-]{0,58}\w)?")
 _PATH_HEADINGS = ("slide_path", "file_path", "filepath", "filename", "file", "slide", "wsi")
 _OPTIONAL = {
+    "alias": (),
     "patient": ("patient_id", "case", "case_id", "subject", "subject_id"),
     "label": ("class", "diagnosis", "truth"),
     "mpp": ("microns_per_pixel", "um_per_px"),
@@ -32,15 +35,23 @@ def read_manifest(path: Path) -> list[Entry]:
         return (Path.home() / text[2:] if home else path.parent / text) if text else None
 
     entries = []
-    columns = map(table.texts, ("path", "patient", "label", "annotation", "mask"))
-    for row, (slide, patient, label, annotation, mask) in enumerate(zip(*columns, strict=True)):
+    columns = map(table.texts, ("path", "alias", "patient", "label", "annotation", "mask"))
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        slide, alias, patient, label, annotation, mask = cells
         if not (file := located(slide)):
             raise table.error(row, "has no path. Name the slide's file, or remove the row.")
         if scales.get(row, 1) <= 0:
             raise table.error(row, "mpp is not above 0. Correct it, or leave it empty.")
+        if alias and not _ALIAS.fullmatch(alias):
+            raise table.error(
+                row,
+                f"the alias {alias!r} cannot name a folder. Use up to 60 letters, digits, spaces "
+                "and . _ -, with a letter or a digit at each end.",
+            )
         entries.append(
             Entry(
                 path=file,
+                alias=alias or None,
                 patient=patient or None,
                 label=label or None,
                 mpp=scales.get(row),

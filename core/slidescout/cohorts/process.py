@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 _POLL_SECONDS = 0.5
+_CHECK = "Check the file and the plugins"
 
 
 class WorkerLostError(Exception):
@@ -39,6 +40,7 @@ class WorkerProcess:
             start_new_session=True,
         )
         self.pid = self._process.pid
+        self._running: str | None = None
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -58,18 +60,19 @@ class WorkerProcess:
         read, since = None, time.monotonic()
         while True:
             with suppress(queue.Empty):
-                if line := self._lines.get(timeout=_POLL_SECONDS):
-                    return json.loads(line)
-                self.stop()
-                raise WorkerLostError(_cause_of_death(self._process.returncode))
+                if not (line := self._lines.get(timeout=_POLL_SECONDS)):
+                    self.stop()
+                    raise self._lost(*_cause_of_death(self._process.returncode))
+                if "running" not in (message := json.loads(line)):
+                    return message
+                self._running = message["running"]
+                continue
             if read != (read := self._bytes_read()):
                 since = time.monotonic()
             if time.monotonic() - since > stall_seconds:
                 self.stop()
-                raise WorkerLostError(
-                    f"made no progress for {stall_seconds:g} s, and was stopped. "
-                    "Check the file and the plugins, or allow longer with --stall."
-                )
+                cause = f"made no progress for {stall_seconds:g} s, and was stopped"
+                raise self._lost(cause, f"{_CHECK}, or allow longer with --stall")
 
     def stop(self) -> None:
         if self.is_alive and sys.platform != "win32":
@@ -82,6 +85,10 @@ class WorkerProcess:
         assert self._process.stdin
         with suppress(BrokenPipeError):
             self._process.stdin.close()
+
+    def _lost(self, cause: str, remedy: str) -> WorkerLostError:
+        during = f" while the {self._running} was running" if self._running else ""
+        return WorkerLostError(f"{cause}{during}. {remedy}.")
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -102,9 +109,10 @@ def encoded(message: Mapping[str, Any]) -> bytes:
     return json.dumps(message, default=str).encode() + b"\n"
 
 
-def _cause_of_death(status: int | None) -> str:
+def _cause_of_death(status: int | None) -> tuple[str, str]:
+    """And the remedy."""
     if status is None or status >= 0:
-        return f"its worker ended with status {status}. Check the file and the plugins."
+        return f"its worker ended with status {status}", _CHECK
     if -status == signal.SIGKILL:
-        return "its worker was killed, perhaps for lack of memory. Run again, with fewer --workers."
-    return f"its worker crashed ({signal.strsignal(-status)}). Check the file and the plugins."
+        return "its worker was killed", "Memory may have run out: run again, with fewer --workers"
+    return f"its worker crashed ({signal.strsignal(-status)})", _CHECK

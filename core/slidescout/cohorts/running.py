@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..config.run import RunConfig
+from ..engine.companions import require_annotated, unannotated
 from ..engine.entry import Entry
-from ..engine.looking import NoProgress, Progress
+from ..engine.looking import NoProgress
+from ..engine.method import Method
 from ..engine.provenance import blank_record
-from ..engine.record import Provenance, Record
+from ..engine.record import Provenance
+from ..models import PluginHost
 from ..registry import Registry
 from .folder import ResultsFolder
 from .jobs import Crew, Job, Outcome, Ready, Watcher
 from .listing import Shard, list_cohort
 from .local import LocalWorkers
-from .slide_run import is_full_disk, run_entry
-
-if TYPE_CHECKING:
-    from ..engine.pipeline import Pipeline
+from .slide_run import is_full_disk
 
 
 def run_cohort(
@@ -40,8 +39,11 @@ def run_cohort(
     with closing(crew or LocalWorkers()) as crew, _full_disk_explained(out):
         cohort = list_cohort(sources, config, registry)
         entries, results = (shard or Shard()).of(cohort), ResultsFolder(out)
-        config = _knowing_of_annotations(config, cohort)
-        ready = crew.start(Job(config=config, out=out, overwrite=overwrite, directory=Path.cwd()))
+        config = _knowing_of_annotations(config, cohort, registry)
+        job = Job(
+            config=config, out=out, overwrite=overwrite, directory=Path.cwd(), slides=len(entries)
+        )
+        ready = crew.start(job)
         results.reserve()
         outcomes = _finished(entries, ready.provenance, results, overwrite)
         tell(ready)
@@ -53,18 +55,6 @@ def run_cohort(
             crew.close()
             results.summarise()
     return [outcomes[entry.name] for entry in entries]
-
-
-def run_slide(
-    slide: Path, pipeline: "Pipeline", results: ResultsFolder, progress: Progress | None = None
-) -> Record:
-    """One slide, in this process and over any earlier result."""
-    entry = pipeline.entry(slide)
-    outcome = run_entry(entry, pipeline, results, True, progress)
-    stored = results.slide(entry.name).latest()
-    return stored or blank_record(entry, pipeline.provenance).model_copy(
-        update={"error": outcome.error}
-    )
 
 
 def _finished(
@@ -79,10 +69,19 @@ def _finished(
     return outcomes
 
 
-def _knowing_of_annotations(config: RunConfig, cohort: Sequence[Entry]) -> RunConfig:
+def _knowing_of_annotations(
+    config: RunConfig, cohort: Sequence[Entry], registry: Registry | None
+) -> RunConfig:
     """A manifest's annotations satisfy a plugin that needs some, as `--annotations` does."""
     listed = next((entry.annotation for entry in cohort if entry.annotation), None)
-    return config.model_copy(update={"annotations": config.annotations or listed})
+    if config.annotations or not listed:
+        return config
+    config = config.model_copy(update={"annotations": listed})
+    if unannotated(cohort):
+        host = PluginHost(registry or Registry.installed())
+        if Method(config, host).needs_annotations:
+            require_annotated(cohort)
+    return config
 
 
 @contextmanager

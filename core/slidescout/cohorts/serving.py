@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from slidescout_contracts import SlidescoutError
+from slidescout_contracts.hosting.blame import witness
 
 from ..engine.entry import Entry
 from .in_process import InProcess
@@ -35,6 +36,7 @@ class _Replies:
 
 def serve(requests: BinaryIO, pipe: BinaryIO) -> None:
     replies, crew = _Replies(pipe), InProcess()
+    witness.set(lambda who: replies.send(running=who))
     for request in map(json.loads, requests):
         try:
             if "job" in request:

@@ -3,7 +3,7 @@
 import errno
 from typing import TYPE_CHECKING
 
-from slidescout_contracts import ModelError, SlidescoutError
+from slidescout_contracts import ModelError, PluginError, SlidescoutError
 
 from ..engine.entry import Entry
 from ..engine.looking import Progress
@@ -36,7 +36,7 @@ def run_entry(
             str(error) if expected else f"failed unexpectedly ({type(error).__name__}: {error})."
         )
         outcome = record_failure(entry, cause, pipeline.provenance, results)
-        outcome.spoils_worker = isinstance(error, ModelError) or not expected
+        outcome.spoils_worker = isinstance(error, ModelError | PluginError) or not expected
         return outcome
 
 

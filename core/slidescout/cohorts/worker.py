@@ -60,6 +60,13 @@ class Worker:
             self._process.stop()
         return outcome
 
+    def pin(self, cores: Sequence[int]) -> None:
+        """Keep the threads that it starts from now on to these cores, if there are any."""
+        self._cores = cores
+        if cores and self._process:
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(self._process.pid, cores)
+
     def close(self) -> None:
         """Any thread may call this, and so end the slide in hand."""
         with self._closing:
@@ -74,9 +81,7 @@ class Worker:
             if not (self._process and self._process.is_alive):
                 self._process, self._ready = WorkerProcess(self._environment), None
         if self._ready is None:
-            if self._cores:
-                with suppress(ProcessLookupError):
-                    os.sched_setaffinity(self._process.pid, self._cores)
+            self.pin(self._cores)
             # With no time limit: a download or a TensorRT build shows no progress.
             reply = self._ask({"job": self._job.model_dump()}, NoProgress(), float("inf"))
             self._ready = Ready.model_validate(reply)

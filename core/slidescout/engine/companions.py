@@ -8,9 +8,9 @@ from pathlib import Path
 from slidescout_contracts import DataError
 
 from ..annotations.finding import AnnotationFiles
+from ..annotations.slide_labels import TUMOUR_OR_NOT
 from ..config.run import RunConfig
 from ..labels import slide_key
-from ..slides.names import slide_name
 from ..tissue.given import MASK_SUFFIXES
 from .entry import Entry
 
@@ -23,13 +23,35 @@ def with_companions(entries: Sequence[Entry], config: RunConfig) -> list[Entry]:
     if config.mask:
         entries = _with_masks(entries, config.mask.expanduser())
     if config.annotations:
-        names = [slide_name(each.path) for each in entries if not each.annotation]
-        files = iter(AnnotationFiles(config.annotations.expanduser()).of_each(names))
-        entries = [
-            each.model_copy(update={"annotation": each.annotation or next(files)})
-            for each in entries
-        ]
+        entries = _with_annotations(entries, config.annotations.expanduser())
     return entries
+
+
+def require_annotated(entries: Sequence[Entry]) -> None:
+    """A slide with no annotation file passes for normal only where a manifest says that it is."""
+    if lacking := unannotated(entries):
+        first, others = lacking[0], len(lacking) - 1
+        also = f" ({others} more like it)" if others else ""
+        raise DataError(
+            f"{first.path}: has no annotation file, and is not known to be normal{also}. Add one "
+            f"named {first.stem}.xml, .geojson or .csv to the --annotations folder, or list the "
+            "slide in a manifest with an 'annotation' or with the 'label' normal."
+        )
+
+
+def unannotated(entries: Sequence[Entry]) -> list[Entry]:
+    return [
+        each
+        for each in entries
+        if not each.annotation and TUMOUR_OR_NOT.get((each.label or "").casefold()) is not False
+    ]
+
+
+def _with_annotations(entries: Sequence[Entry], source: Path) -> list[Entry]:
+    files = iter(AnnotationFiles(source).of_each([it.stem for it in entries if not it.annotation]))
+    paired = [it.model_copy(update={"annotation": it.annotation or next(files)}) for it in entries]
+    require_annotated(paired)
+    return paired
 
 
 def _with_masks(entries: Sequence[Entry], source: Path) -> list[Entry]:
@@ -38,7 +60,8 @@ def _with_masks(entries: Sequence[Entry], source: Path) -> list[Entry]:
     by_slide = _masks_in(source)
     found = {}
     for entry in entries:
-        named = [source] if source.is_file() else by_slide[slide_key(entry.path.name)]
+        key = slide_key(entry.alias or entry.path.name)
+        named = [source] if source.is_file() else by_slide[key]
         others = [path for path in named if path.resolve() != entry.path.resolve()]
         found[entry] = [entry.mask] if entry.mask else others
     masks = {path.resolve() for paths in found.values() for path in paths}

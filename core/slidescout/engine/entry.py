@@ -13,6 +13,8 @@ class Entry(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     path: Path
+    alias: str | None = None
+    """Its name, where that of its file will not do."""
     patient: str | None = None
     label: str | None = None
     mpp: Mpp | None = None
@@ -20,8 +22,13 @@ class Entry(BaseModel):
     mask: Path | None = None
 
     @property
+    def stem(self) -> str:
+        """What its annotation file and its mask are called."""
+        return self.alias or slide_name(self.path)
+
+    @property
     def name(self) -> str:
         """The name of its results folder, which keeps clear of the files that lie beside it."""
-        name = slide_name(self.path)
+        name = self.stem
         like_ours = name.startswith(".") or name.lower().endswith((".csv", ".html"))
         return f"{name}_" if like_ours else name

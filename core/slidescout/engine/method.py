@@ -41,6 +41,10 @@ class Method:
         for position, (who, needs) in enumerate(self._needs.items()):
             self._require(who, needs, order[: max(position - 1, 0)], sampler)
 
+    @property
+    def needs_annotations(self) -> bool:
+        return any(needs.annotations for needs in self._needs.values())
+
     def require_roles(self, card: ModelCard) -> None:
         for who, needs in self._needs.items():
             if missing := [role for role in needs.roles if role not in card.roles]:

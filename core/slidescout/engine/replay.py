@@ -7,13 +7,14 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from slidescout_contracts import Corners, Mask, Probabilities
+from slidescout_contracts import Corners, Probabilities
 from slidescout_contracts.hosting.survey import Look
+from slidescout_contracts.quality import Conditions
 
 PREDICTIONS_FILE = "predictions.npz"
-_FORMAT = 1
+_FORMAT = 2
 
-type Round = tuple[Corners, Probabilities, Mask]
+type Round = tuple[Corners, Probabilities, Conditions]
 
 
 class Replay:
@@ -29,18 +30,18 @@ class Replay:
         self._rounds: list[Round] = []
         self.reused = 0
 
-    def __call__(self, xy: Corners) -> tuple[Probabilities, Mask]:
+    def __call__(self, xy: Corners) -> tuple[Probabilities, Conditions]:
         if known := self._stored.get(xy.tobytes()):
-            _, probabilities, readable = known
-            self.reused += int(readable.sum())
+            _, probabilities, conditions = known
+            self.reused += int(np.count_nonzero(conditions))
         else:
-            probabilities, readable = self._look(xy)
-        self._rounds.append((xy, probabilities, readable))
-        return probabilities, readable
+            probabilities, conditions = self._look(xy)
+        self._rounds.append((xy, probabilities, conditions))
+        return probabilities, conditions
 
     def saved(self) -> bytes:
         columns = [np.concatenate(column) for column in zip(*self._rounds, strict=True)]
-        xy, probabilities, readable = columns or [np.empty(0)] * 3
+        xy, probabilities, conditions = columns or [np.empty(0)] * 3
         ends = np.cumsum([len(each) for each, _, _ in self._rounds], dtype=np.int64)
         buffer = io.BytesIO()
         np.savez(
@@ -50,7 +51,7 @@ class Replay:
             round_ends=ends,
             xy=xy,
             probabilities=probabilities,
-            readable=readable,
+            conditions=conditions,
         )
         return buffer.getvalue()
 
@@ -62,9 +63,9 @@ def _read(path: Path, key: str) -> Mapping[bytes, Round]:
             if stored["format"] != _FORMAT or stored["key"] != key:
                 return {}
             starts = stored["round_ends"][:-1]
-            xy, probabilities, readable = (
-                np.split(stored[name], starts) for name in ("xy", "probabilities", "readable")
+            xy, probabilities, conditions = (
+                np.split(stored[name], starts) for name in ("xy", "probabilities", "conditions")
             )
     except (OSError, BadZipFile, EOFError, KeyError, ValueError):
         return {}
-    return {each[0].tobytes(): each for each in zip(xy, probabilities, readable, strict=True)}
+    return {each[0].tobytes(): each for each in zip(xy, probabilities, conditions, strict=True)}
