@@ -9,6 +9,7 @@ from slidescout_contracts.importing import Importer, ImportJob
 from slidescout_contracts.system import written_whole
 from slidescout_contracts.training import PatchSet
 
+from .folders import require_unused
 from .models import PluginHost, locate
 from .registry import Registry
 
@@ -21,8 +22,7 @@ def import_model(
     calibration: PatchSet | None = None,
 ) -> ModelCard:
     """`name` is a file, a folder, `hf:owner/repo` or a shipped model."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise ConfigError(f"{out}: already exists, and is never overwritten. Choose another --out.")
+    require_unused(out)
     source = locate(name)
     if not source.exists():
         raise ModelError(f"{name}: no such file or folder. Name the model to import.")

@@ -208,4 +208,4 @@ def test_a_few_unreadable_patches_are_left_out_and_counted(extract, tmp_path):
 
 def test_two_slides_of_one_name_are_refused(extract, tmp_path):
     shutil.copy("normal/normal_001.tif", "normal/tumor_001.tif")
-    refused(extract(), tmp_path, "would share one annotation file")
+    refused(extract(), tmp_path, "would share the name")

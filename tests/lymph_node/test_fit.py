@@ -140,6 +140,15 @@ def test_test_slides_of_one_class_have_an_accuracy_and_no_auc(saved, tmp_path):
     assert (scores["auc"], scores["accuracy"], scores["recall"]) == (None, 0.5, None)
 
 
+def test_the_stored_forest_splits_between_neighbouring_floats(saved, tmp_path):
+    # Halfway between these two rounds to the upper one, in float32.
+    low, high = 1024 + 2**-13, 1024 + 2**-12
+    rows = [f"s{n},{(low, high)[n % 2]},{n % 2}" for n in range(40)]
+    fit([saved("a.csv", "\n".join(["slide,area,label", *rows]))], tmp_path / "forest", {"trees": 5})
+    found = StoredForest(tmp_path / "forest").probabilities(np.float32([[low], [high]]))
+    assert found.tolist() == [0, 1]
+
+
 def test_a_folder_in_use_is_never_overwritten(cli, saved, tmp_path):
     finished = cli("fit", saved("a.csv", SIX), "--out", tmp_path)
     assert (finished.status, "never overwritten" in finished.err) == (2, True)

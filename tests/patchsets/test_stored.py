@@ -59,7 +59,7 @@ def test_a_failed_write_leaves_nothing(tmp_path):
 
 def test_a_folder_in_use_is_not_overwritten(tmp_path):
     (tmp_path / "notes.txt").touch()
-    with pytest.raises(ConfigError, match="not empty"):
+    with pytest.raises(ConfigError, match="already exists"):
         stored(tmp_path)
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from slidescout.annotations.reading import read_annotations
-from slidescout.engine.survey import Survey
 from slidescout.extraction.choosing import look_at_nothing
 from slidescout.extraction.labelling import outline_labels
 from slidescout_contracts import Raster, Scene, SlideGeometry
+from slidescout_contracts.hosting.survey import Survey
 from slidescout_plugins.samplers.informed import InformedOptions, InformedSampler
 
 # Large enough for the outlines of every slide, whichever way up it was scanned.

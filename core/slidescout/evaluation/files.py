@@ -32,6 +32,7 @@ def write_evaluation(evaluation: Evaluation, out: Path) -> None:
         "not_scored": evaluation.not_scored,
         "failed": evaluation.failed,
         "not_in_run": evaluation.not_in_run,
+        "trained_on": evaluation.trained_on,
     }
     replace_own(out, files | {SCORES_FILE: json.dumps(sheet, indent=2).encode()})
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from slidescout_contracts import ConfigError, DataError, Metric, Needs, Scalar, Scores
+from slidescout_contracts.hosting.blame import blamed_on
+from slidescout_contracts.hosting.guards import require_a
 
-from ..engine.method import _blamed_on
 from ..registry import Registry
+from ..training.lineage import trained_its_model
 from .cases import StoredCase
 from .settings import EvaluationSettings
 from .truth import Truth
@@ -26,6 +28,8 @@ class Evaluation:
     """The error of each slide that has no results, and so is in no score."""
     not_in_run: Sequence[str]
     """Slides that have a truth but were not run."""
+    trained_on: Sequence[str]
+    """Slides that trained the patch model, and so flatter the scores."""
 
 
 def evaluate(
@@ -48,7 +52,8 @@ def evaluate(
             "Give --annotations, --labels or --ratios that name its slides."
         )
     unclaimed = truth.unclaimed([case.name for case in cases])
-    return Evaluation(len(cases), scores, not_scored, failed, unclaimed)
+    trained_on = [case.name for case in finished if trained_its_model(case.record)]
+    return Evaluation(len(cases), scores, not_scored, failed, unclaimed, trained_on)
 
 
 def create_metrics(settings: EvaluationSettings, registry: Registry) -> dict[str, Metric]:
@@ -62,8 +67,8 @@ def create_metrics(settings: EvaluationSettings, registry: Registry) -> dict[str
 def _score(name: str, metric: Metric, cases: Sequence[StoredCase]) -> Scores:
     unfit = {case.name: why for case in cases if (why := _unmet(metric.needs, case))}
     fit = [case for case in cases if case.name not in unfit]
-    with _blamed_on(f"metric '{name}'"):
-        scores = metric.score(fit) if fit else Scores({})
+    with blamed_on(f"metric '{name}'"):
+        scores = require_a(Scores, metric.score(fit)) if fit else Scores({})
     numbers = {key: _defined(value) for key, value in scores.numbers.items()}
     return replace(scores, numbers=numbers, left_out={**scores.left_out, **unfit})
 

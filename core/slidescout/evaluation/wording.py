@@ -22,7 +22,9 @@ def score_lines(evaluation: Evaluation) -> Iterator[str]:
         yield f"Not scored: {', '.join(reasons)}."
 
 
-def left_out_lines(evaluation: Evaluation) -> Iterator[str]:
+def caveat_lines(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.trained_on:
+        yield f"The scores are too good: the model was trained on {listed(evaluation.trained_on)}."
     if evaluation.failed:
         yield f"In no score, because they failed: {listed([*evaluation.failed])}."
     for metric, scores in evaluation.scores.items():

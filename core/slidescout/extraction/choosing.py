@@ -18,11 +18,11 @@ from slidescout_contracts import (
     Sampler,
     Scene,
 )
+from slidescout_contracts.hosting.blame import blamed_on
+from slidescout_contracts.hosting.survey import Survey
 
 from ..engine.looking import Microscope, Progress, require_mostly_readable
-from ..engine.method import _blamed_on
 from ..engine.scenes import build_scene
-from ..engine.survey import Survey
 from ..models import PluginHost
 from ..slides.slide import Slide
 from .cohort import Member
@@ -90,7 +90,7 @@ class Chooser:
             survey = Survey(
                 scene, card.classes, card.roles, Microscope(slide, self.model, progress)
             )
-        with _blamed_on(f"sampler '{self._settings.sampler.name}'"):
+        with blamed_on(f"sampler '{self._settings.sampler.name}'"):
             survey.follow(self._new_sampler(), rng)
         seen = survey.observations
         require_mostly_readable(

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from slidescout_contracts import TUMOUR, Annotations, ConfigError, DataError, SlideGeometry
+from slidescout_contracts import TUMOUR, Annotations, DataError, SlideGeometry
 
 from ..annotations.finding import AnnotationFiles
 from ..annotations.reading import read_annotations
 from ..annotations.slide_labels import SlideLabel, read_slide_labels
+from ..cohorts.names import require_distinct_names
 from ..patchsets.grouping import patient_in
 from ..slides.names import slide_name
 from .settings import ExtractSettings
@@ -49,7 +50,7 @@ class Member:
 def gather_cohort(slides: Sequence[Path], settings: ExtractSettings) -> list[Member]:
     """Only with `unannotated: skip` do any members lack annotations."""
     names = [slide_name(slide) for slide in slides]
-    _require_distinct(slides, names)
+    require_distinct_names(slides)
     labels = read_slide_labels(settings.labels) if settings.labels else {}
     files = AnnotationFiles(settings.annotations) if settings.annotations else None
     paired = files.of_each(names) if files else [None] * len(names)
@@ -97,10 +98,3 @@ def _require_patients(cohort: Sequence[Member], table: Path | None) -> None:
     for member in cohort:
         if member.patient is None:
             raise DataError(f"{table}: names patients, but none for {member.name}. Add its row.")
-
-
-def _require_distinct(slides: Sequence[Path], names: Sequence[str]) -> None:
-    first_named: dict[str, Path] = {}
-    for slide, name in zip(slides, names, strict=True):
-        if (other := first_named.setdefault(name.casefold(), slide)) != slide:
-            raise ConfigError(f"{other} and {slide} would share one annotation file. Rename one.")

@@ -11,12 +11,14 @@ from slidescout_contracts import Annotations, ConfigError, DataError, SlideError
 
 from ..engine.looking import NoProgress, Progress
 from ..engine.scenes import require_fine_enough
+from ..folders import require_unused
 from ..models import PluginHost
 from ..patchsets.layout import Header
-from ..patchsets.writing import new_patch_set, require_unused
+from ..patchsets.writing import new_patch_set
 from ..registry import Registry
 from ..slides.names import find_slides
 from ..slides.slide import Slide, open_slide
+from ..training.lineage import SLIDE_DIGESTS, slide_digests
 from .choosing import Chooser
 from .cohort import Member, gather_cohort
 from .picks import Picks, balanced
@@ -96,7 +98,7 @@ class _Extraction:
         return {member: each for member, each in zip(chosen, thinned, strict=True) if len(each.xy)}
 
     def write(self, out: Path, chosen: Mapping[Member, Picks]) -> None:
-        header = self._header(sorted({str(each) for its in chosen.values() for each in its.labels}))
+        header = self._header(chosen)
         with new_patch_set(out, header) as writer, self._watch("Writing") as progress:
             progress.expect(sum(len(picks.xy) for picks in chosen.values()))
             for member, picks in chosen.items():
@@ -109,11 +111,11 @@ class _Extraction:
                 kind = SlideError if self.report.failures else DataError
                 raise kind(f"{out}: not written, as no slide gave a patch. {reasons}")
 
-    def _header(self, classes: list[str]) -> Header:
+    def _header(self, chosen: Mapping[Member, Picks]) -> Header:
         runtime = self.report.runtime
         return Header(
             format=1,
-            classes=classes,
+            classes=sorted({str(each) for its in chosen.values() for each in its.labels}),
             patch_px=self._chooser.patch_px,
             mpp=self._chooser.patch_mpp,
             encoding=self._settings.encoding,
@@ -121,6 +123,7 @@ class _Extraction:
                 "slidescout": version("slidescout"),
                 "settings": self._settings.model_dump(mode="json"),
                 "model_digest": runtime.digest if runtime else None,
+                SLIDE_DIGESTS: slide_digests(member.path for member in chosen),
             },
         )
 

@@ -5,14 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from slidescout_contracts import ConfigError
 from slidescout_contracts.fitting import FEATURES, SCORES_FILE
-from slidescout_contracts.training import Trainer, TrainingJob
 
 from ..annotations.slide_labels import read_slide_labels
-from ..models import PluginHost
-from ..registry import Registry
+from ..training.trainers import ready_trainer
 from .feature_set import read_feature_set
+from .leaks import require_unseen
 
 DEFAULT_TRAINER = "forest"
 
@@ -25,6 +23,7 @@ def fit(
     labels: Path | None = None,
     label_column: str | None = None,
     test: Sequence[Path] = (),
+    reuse_training_slides: bool = False,
     seed: int = 0,
     tell: Callable[[str], None] = print,
 ) -> dict[str, Any]:
@@ -33,17 +32,11 @@ def fit(
     A table is a CSV file or a run's folder. `settings` are the trainer's options, and `trainer`
     among them is its name.
     """
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise ConfigError(f"{out}: already exists, and is never overwritten. Choose another --out.")
-    options = dict(settings or {})
-    name = str(options.pop("trainer", DEFAULT_TRAINER))
-    host = PluginHost(Registry.installed(), "cpu")
-    trainer: Trainer = host.create("trainer", name, options)
-    if trainer.learns_from != FEATURES:
-        raise ConfigError(
-            f"The trainer '{name}' learns from {trainer.learns_from}, not features. Choose another."
-        )
+    settings = {"trainer": DEFAULT_TRAINER, **(settings or {})}
+    learn = ready_trainer(settings, FEATURES, out, seed, tell)
     listed = read_slide_labels(labels) if labels else {}
     data = read_feature_set(tables, test, listed, label_column, tell)
-    trainer.train(TrainingJob(data, out.resolve(), "cpu", seed, host, tell))
+    if data.settings and not reuse_training_slides:
+        require_unseen([*tables, *test], data)
+    learn(data)
     return json.loads((out / SCORES_FILE).read_text("utf-8"))

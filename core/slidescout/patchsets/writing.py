@@ -14,9 +14,10 @@ import numpy as np
 import simplejpeg
 from numpy.typing import NDArray
 
-from slidescout_contracts import ConfigError, Corners, Patches
+from slidescout_contracts import Corners, Patches
 from slidescout_contracts.system import usable_cores, written_whole
 
+from ..folders import require_unused
 from .layout import HEADER_FILE, INDEX_FILE, INDEX_ROW, PIXELS_FILE, Encoding, Header, SlideRecord
 
 JPEG_QUALITY = 95
@@ -72,11 +73,6 @@ def new_patch_set(folder: Path, header: Header) -> Iterator[PatchSetWriter]:
         np.save(unfinished / INDEX_FILE, np.concatenate(writer.indexes))
         header = header.model_copy(update={"slides": writer.slides})
         (unfinished / HEADER_FILE).write_text(header.model_dump_json(indent=2) + "\n", "utf-8")
-
-
-def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ConfigError(f"{folder}: already exists, and is not empty. Name a new folder.")
 
 
 def _encode(encoding: Encoding, patches: Patches) -> list[bytes]:

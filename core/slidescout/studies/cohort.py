@@ -9,7 +9,7 @@ import numpy as np
 
 from slidescout_contracts import TUMOUR, ConfigError, DataError, Table
 
-from ..cohorts.listing import _expanded
+from ..cohorts.listing import expanded
 from ..extraction.cohort import Member, gather_cohort
 from ..extraction.settings import ExtractSettings
 from ..registry import Registry
@@ -73,7 +73,7 @@ def split_cohort(study: StudyConfig, registry: Registry) -> Split:
 def _found(sources: Sequence[Path], registry: Registry) -> list[Path]:
     paths = []
     for source in (each.expanduser() for each in sources):
-        matches = [path for path in _expanded(source) if path.exists()]
+        matches = [path for path in expanded(source) if path.exists()]
         if not (slides := find_slides(matches, registry)):
             raise ConfigError(f"{source}: holds no slides. Correct 'slides' or 'test'.")
         paths += slides

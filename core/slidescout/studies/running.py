@@ -18,7 +18,7 @@ from ..evaluation.files import replace_own, write_evaluation
 from ..evaluation.scoring import evaluate
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.truth import Truth
-from ..evaluation.wording import left_out_lines
+from ..evaluation.wording import caveat_lines
 from ..outputs.spreadsheets import table_csv
 from ..registry import Registry
 from ..training.running import DEFAULT_TRAINER
@@ -78,7 +78,14 @@ class Study:
         store = Store(out.resolve(), self.tell)
         labels, registry = out / SPLIT_FILE, self.plan.registry
         shop = Workshop(
-            store, self.split, labels, config.device, registry, self.new_crew, self.watch
+            store,
+            self.split,
+            labels,
+            config.device,
+            registry,
+            self.new_crew,
+            self.watch,
+            config.reuse_training_slides,
         )
         for cell in self.plan.cells:
             identity = {"grid": cell.grid, "cell": cell.name, **cell.values}
@@ -113,7 +120,7 @@ class Study:
             self.outcomes.append(Outcome(identity | {"error": str(error)}))
         else:
             self.outcomes.append(scored(identity, cases, evaluation))
-            for line in left_out_lines(evaluation):
+            for line in caveat_lines(evaluation):
                 self.tell(line)
         self._write()
 

@@ -36,6 +36,7 @@ class Workshop:
     registry: Registry
     new_crew: Callable[[], Crew]
     watch: Watcher
+    reuse_training_slides: bool
 
     def tested(self, cell: Cell) -> list[StoredCase]:
         """The test slides' results under a cell's settings."""
@@ -96,7 +97,15 @@ class Workshop:
             )
 
         def make(out: Path) -> None:
-            fit(tables, out, settings, labels=self.labels, seed=seed, tell=self.store.tell)
+            fit(
+                tables,
+                out,
+                settings,
+                labels=self.labels,
+                reuse_training_slides=self.reuse_training_slides,
+                seed=seed,
+                tell=self.store.tell,
+            )
 
         inputs = {
             "slides": identities(self.split.forest),

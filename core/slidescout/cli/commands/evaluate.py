@@ -35,7 +35,7 @@ def command(
     from ...evaluation.files import SCORES_FILE, write_evaluation
     from ...evaluation.scoring import evaluate
     from ...evaluation.settings import EvaluationSettings
-    from ...evaluation.wording import left_out_lines, listed, score_lines
+    from ...evaluation.wording import caveat_lines, listed, score_lines
     from ...validation import validate
 
     flags = given(annotations=annotations, labels=labels, ratios=ratios, only=metric)
@@ -46,7 +46,7 @@ def command(
 
     for line in score_lines(evaluation):
         typer.echo(line)
-    for line in left_out_lines(evaluation):
+    for line in caveat_lines(evaluation):
         typer.echo(line, err=True)
     if evaluation.not_in_run:
         typer.echo(f"In the truth, but not in the run: {listed(evaluation.not_in_run)}.", err=True)

@@ -27,6 +27,10 @@ def command(
         list[Path] | None,
         typer.Option(metavar="FEATURES.csv", help="Other slides to score, and never learn from."),
     ] = None,
+    reuse_training_slides: Annotated[
+        bool,
+        typer.Option("--reuse-training-slides", help="Allow slides that trained the patch model."),
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")] = 0,
     assignments: Assignments = None,
 ) -> None:
@@ -41,6 +45,7 @@ def command(
         labels=labels,
         label_column=label_column,
         test=test or [],
+        reuse_training_slides=reuse_training_slides,
         seed=seed,
         tell=typer.echo,
     )

@@ -59,12 +59,12 @@ class ForestAggregator(Aggregator):
         probability = float(forest.probabilities(row)[0])
         label = "tumour" if probability > TUMOUR_ABOVE else "normal"
         rule = f"Tumour if its probability is above {TUMOUR_ABOVE}"
-        method = "Random forest on heatmap features"
+        text, method = f"{probability:.2f}", "Random forest on heatmap features"
         return Result(
             {"probability": probability, "label": label, "digest": forest.digest},
             figures=[
-                Figure("label", "Verdict", label, label, rule),
-                Figure("probability", "Probability", probability, f"{probability:.2f}", method),
+                Figure("label", "Verdict", label, label, rule, lead=True),
+                Figure("probability", "Probability of tumour", probability, text, method),
             ],
         )
 

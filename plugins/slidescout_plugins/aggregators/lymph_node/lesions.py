@@ -92,7 +92,7 @@ def _figures(lesions: list[dict[str, Any]]) -> list[Figure]:
         text = f"{size:.2f} mm, {name}"
     return [
         Figure(LESIONS, "Lesions", len(lesions), f"{len(lesions):,}"),
-        Figure("largest_lesion_mm", "Largest lesion", size, text, _METHOD),
+        Figure("largest_lesion_mm", "Largest lesion", size, text, _METHOD, lead=True),
     ]
 
 

@@ -15,8 +15,7 @@ from ...classifiers.runtimes.sessions import cpu_session
 FOREST_FILE = "forest.onnx"
 
 _CARD_KEY = "slidescout"
-_INPUT, _OUTPUT = "features", "probabilities"
-_OPSETS = {"": 17, "ai.onnx.ml": 3}
+_INPUT, _OUTPUT = "features", "probability"
 # Votes are added in float32, and their rounding error must not tip a tie.
 _DECIMALS = 5
 
@@ -48,21 +47,14 @@ class StoredForest:
 
     def probabilities(self, values: NDArray[np.float32]) -> NDArray[np.float64]:
         """The probability of tumour for each row of `[slides, features]`."""
-        (both,) = self._session.run([_OUTPUT], {_INPUT: values})
-        return both[:, 1].astype(np.float64).round(_DECIMALS).clip(0, 1)
+        (tumour,) = self._session.run([_OUTPUT], {_INPUT: values})
+        return tumour[:, 0].astype(np.float64).round(_DECIMALS).clip(0, 1)
 
 
 def save_forest(forest: Any, card: ForestCard, path: Path) -> None:
     """Store a fitted scikit-learn forest whose classes are 0 (normal) and 1 (tumour)."""
-    from skl2onnx import convert_sklearn
-    from skl2onnx.common.data_types import FloatTensorType
+    from .forest_graph import forest_graph  # It loads onnx, which a run has no use for.
 
-    graph = convert_sklearn(
-        forest,
-        "forest",
-        [(_INPUT, FloatTensorType([None, len(card.features)]))],
-        target_opset=_OPSETS,
-        options={"zipmap": False},
-    )
+    graph = forest_graph(forest, _INPUT, _OUTPUT)
     graph.metadata_props.add(key=_CARD_KEY, value=card.model_dump_json())
     path.write_bytes(graph.SerializeToString())
