@@ -30,6 +30,12 @@ class Figure:
     method: str = ""
     interval: tuple[float, float] | None = None
     """A 95% interval, which adds the columns `<column>_low` and `<column>_high`."""
+    lead: bool = False
+    """Whether it answers the recipe's question, and so comes first and large on the pages."""
+    cut_off: float | None = None
+    """For a share from 0 to 1: the threshold that the pages draw its interval against."""
+    review: str = ""
+    """Why a person should look at this slide, if they should. The pages mark it for review."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,11 @@ class Outline:
 
     geometry: shapely.Geometry
     label: str
+    """Its class in QuPath, and its group in ASAP."""
     colour: str = "#d55e00"
     measurements: Mapping[str, float] = field(default_factory=dict)
+    caption: str = ""
+    """What legends call it, if not `label`."""
 
 
 @dataclass(frozen=True)

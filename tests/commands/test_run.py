@@ -34,7 +34,7 @@ def test_a_run_writes_every_output_with_the_painted_truth(run, painted, tmp_path
 
     patches = rows(folder / "patches.csv")
     assert ",".join(patches[0]) == (
-        "minx,miny,width,height,prob_other,prob_stroma,prob_tumor,round,purpose,weight"
+        "minx,miny,width,height,prob_other,prob_stroma,prob_tumor,round,purpose,weight,blurred"
     )
     called = {(int(p["miny"]), int(p["minx"])) for p in patches if float(p["prob_tumor"]) > 0.5}
     assert called == set(map(tuple, np.argwhere(layout == TUMOUR) * PATCH_PX))

@@ -8,6 +8,7 @@ import numpy as np
 
 from slidescout_contracts import Observations, Raster, Result, Scene
 
+from .examples import Examples
 from .record import Record
 from .replay import Replay
 
@@ -23,6 +24,7 @@ class Analysis:
     overview: Raster[np.uint8]
     replay: Replay
     """The predictions, round by round, to be stored for a later run."""
+    examples: Examples
 
     @property
     def status(self) -> str:

@@ -8,6 +8,7 @@ from slidescout_contracts.reading import TissueMethod
 
 from ..annotations.reading import read_annotations
 from ..config.run import RunConfig
+from ..demo.mark import is_synthetic
 from ..models import PluginHost
 from ..registry import Registry
 from ..slides.slide import Slide, open_slide
@@ -16,6 +17,7 @@ from .analysis import Analysis
 from .companions import with_companions
 from .coverage import coverage
 from .entry import Entry
+from .examples import read_examples
 from .looking import Microscope, NoProgress, Progress, require_mostly_readable
 from .method import Method
 from .provenance import blank_record, run_provenance
@@ -70,6 +72,8 @@ class Pipeline:
             require_mostly_readable(slide, len(seen), unreadable, config.max_unreadable)
             facts.geometry, facts.mpp_source = slide.geometry, slide.info.mpp_source
             provenance.reader = slide.reader_used(card.patch_px, card.mpp)
+            facts.synthetic = is_synthetic(entry.path)
+            examples = read_examples(slide, seen, card)
 
         end = time.perf_counter()
         record = Record(
@@ -89,7 +93,7 @@ class Pipeline:
             },
             provenance=provenance,
         )
-        return Analysis(record, seen, findings.results, scene, overview, replay)
+        return Analysis(record, seen, findings.results, scene, overview, replay, examples)
 
     def _tissue_method(self, entry: Entry) -> TissueMethod:
         return GivenMask(entry.mask, self.config.annotation_groups) if entry.mask else self._tissue

@@ -24,6 +24,8 @@ class SlideFacts(BaseModel):
     patient: str | None = None
     label: str | None = None
     """This and `patient` are as the manifest gives them."""
+    synthetic: bool = False
+    """Whether the file says that slidescout drew it."""
 
 
 def slide_facts(path: Path) -> SlideFacts:

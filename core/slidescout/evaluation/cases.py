@@ -52,6 +52,7 @@ class StoredCase:
             ("round", np.int32, ()),
             ("purpose", object, ()),
             ("weight", np.float64, ()),
+            ("blurred", np.int8, ()),
         ]
         with _stored(self.folder / "patches.csv") as path, path.open(encoding="utf-8") as file:
             next(csv.reader(file))
@@ -67,6 +68,7 @@ class StoredCase:
             round=rows["round"],
             purpose=rows["purpose"].astype(np.str_),
             weight=rows["weight"],
+            blurred=rows["blurred"] > 0,
             rounds=int(rows["round"].max()) + 1,
         )
 

@@ -4,14 +4,16 @@ import re
 
 import numpy as np
 
-from slidescout_contracts import Layer, PluginError
+from slidescout_contracts import Layer, PluginError, Result
 
 from ..engine.analysis import Analysis
 from .geojson import outlines_geojson
 from .legends import with_legend
+from .overlays import OVERLAYS_FILE, Overlays
 from .pages import report_html
 from .pictures import Canvas, encoded
 from .spreadsheets import patches_csv, table_csv
+from .tissue_layer import tissue_layer
 
 
 def slide_files(analysis: Analysis) -> dict[str, bytes]:
@@ -43,6 +45,8 @@ def slide_files(analysis: Analysis) -> dict[str, bytes]:
         pictures[layer.title] = with_legend(canvas.draw(layer, outlines), layer)
         add(key, "png", encoded(pictures[layer.title], "PNG"))
     add("report", "html", report_html(analysis.record, pictures))
+    tissue = Result({}, layers={"tissue": tissue_layer(scene, analysis.observations)})
+    files[OVERLAYS_FILE] = Overlays.of([*results, tissue]).saved()
     return files
 
 

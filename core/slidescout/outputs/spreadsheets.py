@@ -22,14 +22,15 @@ def table_csv(table: Table) -> str:
 def patches_csv(seen: Observations) -> str:
     """WSInfer's columns, then ours."""
     columns = ["minx", "miny", "width", "height", *(f"prob_{name}" for name in seen.classes)]
-    header = table_csv(Table([*columns, "round", "purpose", "weight"], []))
+    header = table_csv(Table([*columns, "round", "purpose", "weight", "blurred"], []))
 
     # One format call a row is several times faster than the csv module.
     purposes, purpose_of_row = np.unique(seen.purpose, return_inverse=True)
     quoted = np.array([table_csv(Table([purpose], [])).rstrip("\n") for purpose in purposes], str)
     side = seen.patch_side
-    line = f"%d,%d,{side},{side},{'%.6g,' * len(seen.classes)}%d,%s,%.9g\n"
+    line = f"%d,%d,{side},{side},{'%.6g,' * len(seen.classes)}%d,%s,%.9g,%d\n"
     cells = [*seen.xy.T, *seen.probabilities.T, seen.round, quoted[purpose_of_row], seen.weight]
+    cells.append(seen.blurred)
     return header + "".join(line % row for row in zip(*(c.tolist() for c in cells), strict=True))
 
 

@@ -1,10 +1,19 @@
 """One row for each slide."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from slidescout_contracts import Scalar, Table
+from slidescout_contracts import Figure, Scalar, Table
 
 from ..engine.record import Record
+
+
+def in_order(figures: Iterable[Figure]) -> list[Figure]:
+    """Those that lead come first."""
+    return sorted(figures, key=lambda figure: not figure.lead)
+
+
+def reasons_to_review(record: Record) -> list[str]:
+    return [*dict.fromkeys(figure.review for figure in record.figures if figure.review)]
 
 
 def figure_labels(records: Sequence[Record]) -> dict[str, str]:
@@ -14,10 +23,8 @@ def figure_labels(records: Sequence[Record]) -> dict[str, str]:
 
 def summary_table(records: Sequence[Record]) -> Table:
     rows = [_row(record) for record in records]
-    columns = [
-        *dict.fromkeys(column for row in rows for column in row if column != "error"),
-        "error",
-    ]
+    last = ["review", "error"]
+    columns = [*dict.fromkeys(key for row in rows for key in row if key not in last), *last]
     return Table(columns, [[row.get(column) for column in columns] for row in rows])
 
 
@@ -29,6 +36,7 @@ def _row(record: Record) -> dict[str, Scalar]:
         "unreadable_patches": record.unreadable_patches,
         "widest_gap_um": record.coverage.get("widest_gap_um"),
         "seconds": round(record.timings["total"], 2) if record.timings else None,
+        "review": " ".join(reasons_to_review(record)),
         "error": record.error,
     }
     for figure in record.figures:
