@@ -24,6 +24,8 @@ class Runtime:
     """The batch that it runs fastest on."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as why a visible GPU is not used."""
+    concurrency: int = 1
+    """How many threads may be in `predict` at once. With two, a GPU copies while it computes."""
 
 
 class Classifier(Protocol):

@@ -1,6 +1,9 @@
 """Feeds a slide's patches to a classifier."""
 
 import time
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
@@ -11,6 +14,7 @@ from slidescout_contracts import Classifier, Corners, Mask, ModelError, Probabil
 
 if TYPE_CHECKING:
     from ..slides.slide import Slide
+    from ..slides.streaming import Batch
 
 
 class Progress(Protocol):
@@ -45,15 +49,33 @@ class Microscope:
         readable = np.zeros(len(xy), bool)
         self.progress.expect(len(xy))
         batches = self.slide.stream(xy, card.patch_px, card.mpp, self.model.runtime.batch_size)
-        with closing(batches):
-            for batch in batches:
-                probabilities[batch.rows] = self.model.predict(batch.patches)
+        with closing(batches), closing(_classified(batches, self.model)) as classified:
+            for batch, found in classified:
+                probabilities[batch.rows] = found
                 readable[batch.rows] = batch.readable
                 self.progress.advance(len(batch.rows))
         if not np.isfinite(probabilities[readable]).all():
             raise ModelError("the model gave NaN for some patches. Try --precision fp32.")
         self.seconds += time.perf_counter() - start
         return probabilities, readable
+
+
+def _classified(
+    batches: Iterable["Batch"], model: Classifier
+) -> Generator[tuple["Batch", Probabilities], None, None]:
+    at_once = model.runtime.concurrency
+    if at_once == 1:
+        yield from ((batch, model.predict(batch.patches)) for batch in batches)
+        return
+    running: deque[tuple[Batch, Future[Probabilities]]] = deque()
+    with ThreadPoolExecutor(at_once, thread_name_prefix="slidescout-classify") as threads:
+        for batch in batches:
+            # A copy, as the reader reuses the batch's memory while this is still running.
+            running.append((batch, threads.submit(model.predict, batch.patches.copy())))
+            if len(running) > at_once:
+                oldest, found = running.popleft()
+                yield oldest, found.result()
+        yield from ((batch, found.result()) for batch, found in running)
 
 
 def require_mostly_readable(slide: "Slide", read: int, unreadable: int, limit: float) -> None:

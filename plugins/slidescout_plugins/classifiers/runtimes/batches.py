@@ -1,7 +1,7 @@
 """Checks what goes into a model and what comes out, a batch at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slidescout_contracts import ModelCard, ModelError, Patches, Probabilities, Runtime
+from slidescout_contracts.hosting.guards import are_probabilities
 
-_ROUNDING = 0.01
+from .failures import BatchError
+
+__all__ = ["BatchedClassifier", "are_probabilities"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class BatchedClassifier:
     """The contracts' `Classifier`, around a function of one batch."""
 
@@ -21,25 +24,37 @@ class BatchedClassifier:
     runtime: Runtime
     source: Path
     forward: Callable[[Patches], NDArray[Any]]
-    one_shape: bool
-    """Whether short batches are padded. On a GPU each new shape costs a cuDNN search."""
+    fixed_size: bool = False
+    """Whether the graph takes no other batch size than the runtime's."""
 
     def predict(self, patches: Patches) -> Probabilities:
         self._check_patches(patches)
         probabilities = np.empty((len(patches), len(self.card.classes)), np.float32)
-        step = self.runtime.batch_size
-        for start in range(0, len(patches), step):
-            probabilities[start : start + step] = self._classify(patches[start : start + step])
+        done = 0
+        while done < len(patches):
+            size = self.runtime.batch_size
+            try:
+                probabilities[done : done + size] = self._classify(patches[done:][:size], size)
+                done += size
+            except BatchError as error:
+                if not error.out_of_memory or self.fixed_size or size == 1:
+                    raise
+                self.runtime = replace(self.runtime, batch_size=size // 2)
         return probabilities
 
     def warm_up(self) -> None:
         """Fail now rather than mid-slide: a missing cuDNN shows only at the first convolution."""
-        side = self.card.patch_px
+        side, wanted = self.card.patch_px, self.runtime.batch_size
         self.predict(np.random.default_rng(0).integers(0, 256, (1, side, side, 3), np.uint8))
+        if (size := self.runtime.batch_size) < wanted:
+            note = f"Memory is short, so a batch holds {size} patches in place of {wanted}."
+            self.runtime = replace(self.runtime, notes=(*self.runtime.notes, note))
 
-    def _classify(self, patches: Patches) -> NDArray[Any]:
+    def _classify(self, patches: Patches, size: int) -> NDArray[Any]:
         batch = np.ascontiguousarray(patches)
-        if self.one_shape and (missing := self.runtime.batch_size - len(batch)):
+        # On a GPU each new shape costs a cuDNN search.
+        one_shape = self.fixed_size or self.runtime.device == "cuda"
+        if one_shape and (missing := size - len(batch)):
             batch = np.concatenate([batch, np.repeat(batch[-1:], missing, axis=0)])
         output = self.forward(batch)
         expected = (len(batch), len(self.card.classes))
@@ -67,9 +82,3 @@ class BatchedClassifier:
             f"{self.source}: takes an array of uint8 RGB patches [N, {side}, {side}, 3], "
             f"but was given {given}."
         )
-
-
-def are_probabilities(output: NDArray[Any]) -> bool:
-    in_range = np.all((output >= 0) & (output <= 1 + _ROUNDING))
-    sums_to_one = np.all(np.abs(output.sum(axis=1) - 1) <= _ROUNDING)
-    return bool(in_range and sums_to_one)

@@ -7,4 +7,6 @@ from slidescout_contracts import ConfigError
 
 def require_torch(task: str) -> None:
     if not all(map(find_spec, ["torch", "torchvision", "timm", "safetensors", "onnxscript"])):
-        raise ConfigError(f"{task} needs torch and timm: pip install 'slidescout[train]'.")
+        raise ConfigError(
+            f'{task} needs torch and timm. In the checkout, run: pip install ".[train]"'
+        )

@@ -17,6 +17,8 @@ class OnnxOptions(RuntimeOptions):
 
     prefer_nhwc: bool = False
     """On CUDA, convolve with channels last. It can be faster on tensor cores."""
+    tensorrt: bool = False
+    """On CUDA, compile the graph with TensorRT, which has to be installed. Engines are cached."""
 
 
 class TorchOptions(RuntimeOptions):

@@ -1,25 +1,29 @@
 """The `onnx` classifier."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from slidescout_contracts import GRAPH_FILES, ModelCard, ModelError, ModelRequest, Patches, Runtime
+from slidescout_contracts import GRAPH_FILES, ModelCard, ModelRequest, Patches, Runtime
 
-from . import sessions
+from . import cuda, sessions
 from .batches import BatchedClassifier
+from .cuda_runner import CONCURRENCY, CudaRunner
 from .devices import RealDevice, default_batch_size, load_on
+from .failures import BatchError
+from .gpu import Gpu
 from .graph_files import digest, graph_files
 from .options import OnnxOptions
 from .precisions import RealPrecision, choose_precision
+from .sessions import Session
 from .signature import check_signature, fixed_batch_size
+from .tensorrt import tensorrt_provider
 
-
-class _RunError(ModelError):
-    """onnxruntime itself failed on a batch."""
+type Run = Callable[[Patches], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -42,35 +46,41 @@ class OnnxLoader:
         notes: tuple[str, ...] = (),
     ) -> BatchedClassifier:
         graph = folder / GRAPH_FILES[precision]
-        files = graph_files(graph)
-        if device == "cuda":
-            session = sessions.cuda_session(graph, self.options.prefer_nhwc)
-        else:
-            session = sessions.cpu_session(graph, self.options.threads)
+        batch_size = self.options.batch_size or default_batch_size(device, card.patch_px)
+        runtime = Runtime(device, precision, digest(graph_files(graph)), batch_size, notes)
+        start = self._on_gpu if device == "cuda" else self._on_cpu
+        session, run, runtime = start(graph, runtime)
         check_signature(session, card, graph)
-        fixed = fixed_batch_size(session)
-        batch_size = fixed or self.options.batch_size or default_batch_size(device, card.patch_px)
-        classifier = BatchedClassifier(
-            card,
-            Runtime(device, precision, digest(files), batch_size, notes),
-            graph,
-            partial(_forward, session, graph),
-            one_shape=device == "cuda" or fixed is not None,
-        )
+        if fixed := fixed_batch_size(session):
+            runtime = replace(runtime, batch_size=fixed)
+        forward = partial(_forward, run, graph)
+        classifier = BatchedClassifier(card, runtime, graph, forward, fixed_size=bool(fixed))
         try:
             classifier.warm_up()
-        except _RunError as error:
+        except BatchError as error:
             if device == "cuda":
-                raise sessions.cuda_failure(error.__cause__) from error
+                self.open(folder, card, precision)  # A broken graph is not the GPU's fault.
+                raise cuda.cuda_failure(error.__cause__) from error
             raise
         return classifier
 
+    def _on_cpu(self, graph: Path, runtime: Runtime) -> tuple[Session, Run, Runtime]:
+        session = sessions.cpu_session(graph, self.options.threads)
+        return session, partial(sessions.run, session), runtime
 
-def _forward(session: sessions.Session, graph: Path, batch: Patches) -> NDArray[Any]:
+    def _on_gpu(self, graph: Path, runtime: Runtime) -> tuple[Session, Run, Runtime]:
+        cuda.load_libraries()
+        gpu, providers = Gpu(), [cuda.cuda_provider(self.options.prefer_nhwc)]
+        if self.options.tensorrt:
+            providers.insert(0, tensorrt_provider(runtime, gpu.name))
+        session = cuda.cuda_session(graph, providers)
+        notes = runtime.notes + cuda.notes_on_cpu_work(session)
+        runtime = replace(runtime, notes=notes, concurrency=CONCURRENCY)
+        return session, CudaRunner(session, gpu), runtime
+
+
+def _forward(run: Run, graph: Path, batch: Patches) -> NDArray[Any]:
     try:
-        return sessions.run(session, batch)
+        return run(batch)
     except Exception as error:
-        raise _RunError(
-            f"{graph}: failed on a batch of {list(batch.shape)} ({sessions.gist(error)}). "
-            "Check the card's patch_px, or lower the classifier's batch_size."
-        ) from error
+        raise BatchError.of(graph, batch, error) from error

@@ -17,11 +17,11 @@ from slidescout_contracts.system import usable_cores
 
 from .batches import BatchedClassifier
 from .devices import RealDevice, default_batch_size, load_on
+from .failures import BatchError, gist
 from .gpu import UnusableGpuError
 from .graph_files import digest
 from .options import TorchOptions
 from .precisions import RealPrecision
-from .sessions import gist
 from .torch_network import PatchNetwork
 from .torch_weights import load_network
 
@@ -50,6 +50,8 @@ class TorchLoader:
             raise UnusableGpuError(
                 "this torch cannot use CUDA. Install a CUDA build of torch that suits the driver."
             )
+        # TF32 rounds as coarsely as fp16 does, which no one asked for.
+        torch.backends.cudnn.allow_tf32 = False
         card, path = request.card, request.folder / WEIGHTS_FILE
         precision = _precision(request, device)
         batch_size = self.options.batch_size or default_batch_size(device, card.patch_px)
@@ -59,17 +61,14 @@ class TorchLoader:
                 with torch.autocast(device, torch.float16, enabled=precision == "fp16"):
                     return network(torch.tensor(patches, device=device)).cpu().numpy()
             except (RuntimeError, AssertionError) as error:
-                raise ModelError(
-                    f"{path}: failed on a batch of {list(patches.shape)} ({gist(error)}). "
-                    "Check the card's patch_px, or lower the classifier's batch_size."
-                ) from error
+                raise BatchError.of(path, patches, error) from error
 
         runtime = Runtime(device, precision, digest([path]), batch_size, notes)
-        classifier = BatchedClassifier(card, runtime, path, forward, one_shape=device == "cuda")
+        classifier = BatchedClassifier(card, runtime, path, forward)
         try:
             network.to(device)
             classifier.warm_up()
-        except (RuntimeError, ModelError) as error:
+        except (RuntimeError, BatchError) as error:
             if device == "cuda":
                 raise UnusableGpuError(
                     f"torch failed on CUDA ({gist(error.__cause__ or error)}). Free the GPU, "
