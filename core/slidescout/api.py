@@ -6,6 +6,7 @@ from typing import Any
 from slidescout_contracts import Classifier, Device, Precision
 
 from .cohorts.folder import ResultsFolder
+from .config.device import default_device
 from .config.run import load_config
 from .engine.analysis import Analysis
 from .engine.pipeline import Pipeline
@@ -42,7 +43,8 @@ def analyse(
 
 
 def load_model(
-    name: str | Path, *, device: Device = "auto", precision: Precision = "auto"
+    name: str | Path, *, device: Device | None = None, precision: Precision = "auto"
 ) -> Classifier:
     """Load a model folder, `hf:owner/repo` or `crc-starter`."""
-    return PluginHost(Registry.installed(), device, precision).load_model(str(name))
+    host = PluginHost(Registry.installed(), device or default_device(), precision)
+    return host.load_model(str(name))

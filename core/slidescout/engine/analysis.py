@@ -38,3 +38,8 @@ class Analysis:
     def __repr__(self) -> str:
         figures = "".join(f", {figure.label}: {figure.text}" for figure in self.record.figures)
         return f"<Analysis of {self.record.slide.name}: {self.status}{figures}>"
+
+    def _repr_html_(self) -> str:
+        from ..outputs.notebook import notebook_html
+
+        return notebook_html(self)

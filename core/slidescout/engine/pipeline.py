@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from slidescout_contracts import Annotations
+from slidescout_contracts import Annotations, Setup
 from slidescout_contracts.reading import TissueMethod
 
 from ..annotations.reading import read_annotations
@@ -20,6 +20,7 @@ from .entry import Entry
 from .examples import read_examples
 from .looking import Microscope, NoProgress, Progress, require_mostly_readable
 from .method import Method
+from .portrait import portrait
 from .provenance import blank_record, run_provenance
 from .quality import quality
 from .record import Record, slide_facts
@@ -42,6 +43,7 @@ class Pipeline:
         )
         self._method.require_roles(self.model.card)
         self.provenance = run_provenance(config, self._registry, self.model)
+        self._method.prepare(Setup(self.model.card, self.model.runtime, self.provenance.config))
 
     def entry(self, slide: Path | Entry) -> Entry:
         """A bare path takes its scale, annotations and mask from the config."""
@@ -73,7 +75,7 @@ class Pipeline:
             facts.geometry, facts.mpp_source = slide.geometry, slide.info.mpp_source
             provenance.reader = slide.reader_used(card.patch_px, card.mpp)
             facts.synthetic = is_synthetic(entry.path)
-            examples = read_examples(slide, seen, card)
+            examples, overview = read_examples(slide, seen, card), portrait(slide, overview)
 
         end = time.perf_counter()
         record = Record(

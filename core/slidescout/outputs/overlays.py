@@ -32,12 +32,16 @@ class Overlays:
             outlines |= result.outlines
         return cls(layers, outlines)
 
+    @property
+    def drawn(self) -> list[Outline]:
+        """Every outline, in the order to draw them."""
+        return [outline for outlines in self.outlines.values() for outline in outlines]
+
     def by_caption(self) -> dict[str, list[Outline]]:
         """The outlines, gathered under what legends call them."""
         groups: dict[str, list[Outline]] = {}
-        for outlines in self.outlines.values():
-            for outline in outlines:
-                groups.setdefault(outline.caption or outline.label, []).append(outline)
+        for outline in self.drawn:
+            groups.setdefault(outline.caption or outline.label, []).append(outline)
         return groups
 
     def saved(self) -> bytes:

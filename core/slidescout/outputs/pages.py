@@ -1,30 +1,29 @@
-"""The HTML pages. Each is one file, and asks for nothing else."""
+"""The cohort's index page."""
 
-from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-import jinja2
-from PIL import Image
+from collections import Counter
+from collections.abc import Sequence
 
 from ..engine.record import Record
-from .pictures import encoded
-from .summary import figure_labels
+from .summary import in_order, reasons_to_review
+from .templating import TEMPLATES
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-
-
-def report_html(record: Record, pictures: Mapping[str, Image.Image]) -> str:
-    inline = {title: b64encode(encoded(each, "JPEG")).decode() for title, each in pictures.items()}
-    return _TEMPLATES.get_template("report.html").render(record=record, pictures=inline)
+THUMBNAIL_FILE = "thumbnail.jpg"
 
 
 def index_html(records: Sequence[Record]) -> str:
-    page = _TEMPLATES.get_template("index.html")
-    return page.render(records=records, labels=figure_labels(records))
+    every_figure = in_order(figure for record in records for figure in record.figures)
+    rows = [
+        (record, _state(record), {figure.column: figure for figure in record.figures})
+        for record in records
+    ]
+    return TEMPLATES.get_template("index.html").render(
+        rows=rows,
+        states=Counter(state for _, state, _ in rows),
+        columns={figure.column: figure for figure in every_figure}.values(),
+        reasons_to_review=reasons_to_review,
+        thumbnail=THUMBNAIL_FILE,
+    )
+
+
+def _state(record: Record) -> str:
+    return "review" if reasons_to_review(record) else record.status

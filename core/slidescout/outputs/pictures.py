@@ -1,78 +1,104 @@
 """Draws layers and outlines over the slide's overview."""
 
-import io
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageDraw
 
 from slidescout_contracts import Layer, Outline, Raster, SlideGeometry
+from slidescout_contracts.reading import Image
 
-LONGEST_SIDE = 1200
+from ..engine.portrait import LONGEST_SIDE
+from .colours import coloured, rgb
+from .shrinking import no_finer_than
+
+_FRACTION_BITS = 4
+
+
+@dataclass(frozen=True)
+class ScaleBar:
+    text: str
+    share: float
+    """Its length, as a share of the slide's width."""
 
 
 class Canvas:
     """The whole slide at one scale: pixel (0, 0) starts at the slide's corner."""
 
     def __init__(self, overview: Raster[np.uint8], geometry: SlideGeometry) -> None:
-        self._scale = LONGEST_SIDE / max(geometry.width, geometry.height)
-        self._size = (
-            max(1, round(geometry.width * self._scale)),
-            max(1, round(geometry.height * self._scale)),
-        )
-        rows, columns = overview.values.shape[:2]
-        covered = (
-            min(geometry.width / overview.cell, columns),
-            min(geometry.height / overview.cell, rows),
-        )
-        self._slide = Image.fromarray(overview.values).resize(
-            self._size, Image.Resampling.BILINEAR, box=(0, 0, *covered), reducing_gap=2
-        )
+        self.geometry = geometry
+        self.scale = LONGEST_SIDE / max(geometry.width, geometry.height)
+        self.width = max(1, round(geometry.width * self.scale))
+        self.height = max(1, round(geometry.height * self.scale))
+        self.slide = self._resized(overview)
+        self._grey = cv2.cvtColor(cv2.cvtColor(self.slide, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
 
-    def draw(self, layer: Layer, outlines: Iterable[Outline] = ()) -> Image.Image:
-        raster = layer.raster
-        step = 1 / (self._scale * raster.cell)
-        left, top = (-start / raster.cell for start in raster.origin)
-        overlay = Image.fromarray(_coloured(layer)).transform(
-            self._size, Image.Transform.AFFINE, (step, 0, left, 0, step, top)
-        )
-        # Stain would tint the layer's colours, so the tissue under it is drawn in grey.
-        painted = Image.fromarray(np.asarray(overlay)[..., 3] > 0)
-        picture = Image.composite(self._slide.convert("L").convert("RGB"), self._slide, painted)
-        picture.paste(overlay, mask=overlay)
-        pen = ImageDraw.Draw(picture)
+    def draw(self, layer: Layer | None, outlines: Iterable[Outline] = ()) -> Image:
+        picture = self.slide.copy()
+        if layer:
+            overlay = self._laid_over(no_finer_than(layer, 1 / self.scale))
+            colours = cv2.cvtColor(overlay, cv2.COLOR_RGBA2RGB)
+            # Stain would tint the layer's colours, so the tissue under it is drawn in grey.
+            mixed = cv2.addWeighted(colours, layer.opacity, self._grey, 1 - layer.opacity, 0)
+            cv2.copyTo(mixed, cv2.extractChannel(overlay, 3), picture)
+        by_colour: dict[str, list[Outline]] = {}
         for outline in outlines:
-            for ring in shapely.get_rings(shapely.get_parts(outline.geometry)):
-                xy = (shapely.get_coordinates(ring) * self._scale).ravel().tolist()
-                pen.line(xy, "white", width=5, joint="curve")
-                pen.line(xy, outline.colour, width=3, joint="curve")
+            by_colour.setdefault(outline.colour, []).append(outline)
+        for colour, group in by_colour.items():
+            rings = self.rings(group)
+            stroke(picture, rings, rgb("white"), 4)
+            stroke(picture, rings, rgb(colour), 2)
         return picture
 
+    def rings(self, outlines: Iterable[Outline]) -> list[NDArray[np.float64]]:
+        """Their edges in the canvas's pixels, without the detail that it cannot show."""
+        parts = shapely.get_parts(shapely.get_parts([each.geometry for each in outlines] or None))
+        rings = shapely.simplify(shapely.get_rings(parts), 0.3 / self.scale)
+        xy, ring_of = shapely.get_coordinates(rings, return_index=True)
+        return np.split(xy * self.scale, np.flatnonzero(np.diff(ring_of)) + 1) if len(xy) else []
 
-def palette(layer: Layer) -> NDArray[np.uint8]:
-    """One colour for each category, or 256 steps from the low limit to the high."""
-    stops = np.array([ImageColor.getrgb(colour) for colour in layer.colours], np.uint8)
-    if layer.categories:
-        return stops
-    steps = np.linspace(0, len(stops) - 1, 256)
-    channels = [np.interp(steps, np.arange(len(stops)), channel) for channel in stops.T]
-    return np.rint(channels).astype(np.uint8).T
+    def thumbnail(self, outlines: Iterable[Outline], side: int = 200) -> Image:
+        shrink = side / LONGEST_SIDE
+        size = math.ceil(self.width * shrink), math.ceil(self.height * shrink)
+        return np.asarray(cv2.resize(self.draw(None, outlines), size, interpolation=cv2.INTER_AREA))
+
+    @property
+    def scale_bar(self) -> ScaleBar:
+        """The longest round length within a quarter of the width."""
+        width_um = self.geometry.width * self.geometry.mpp
+        decade = 10 ** math.floor(math.log10(width_um / 4))
+        length = max(step * decade for step in (1, 2, 5) if step * decade <= width_um / 3.99)
+        text = f"{length / 1000:g} mm" if length >= 1000 else f"{length:g} µm"
+        return ScaleBar(text, length / width_um)
+
+    def _resized(self, overview: Raster[np.uint8]) -> Image:
+        pixels, zoom = overview.values, overview.cell * self.scale
+        if zoom < 1:
+            # Averaging is quick only by whole factors, and never goes below one pixel.
+            factor = min(max(1, round(1 / zoom)), *pixels.shape[:2])
+            shrink = 1 / factor
+            pixels = np.asarray(cv2.resize(pixels, None, None, shrink, shrink, cv2.INTER_AREA))
+            overview = Raster(pixels, overview.cell * factor, overview.origin)
+        return self._warped(overview, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+
+    def _laid_over(self, layer: Layer) -> Image:
+        cells = layer.raster.with_values(coloured(layer))
+        return self._warped(cells, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
+
+    def _warped(self, raster: Raster[np.uint8], interpolation: int, border: int) -> Image:
+        zoom = raster.cell * self.scale
+        # OpenCV counts from the centre of the first pixel.
+        x, y = (start * self.scale + (zoom - 1) / 2 for start in raster.origin)
+        matrix, size = np.array([[zoom, 0, x], [0, zoom, y]]), (self.width, self.height)
+        return np.asarray(cv2.warpAffine(raster.values, matrix, size, None, interpolation, border))
 
 
-def encoded(picture: Image.Image, image_format: str) -> bytes:
-    buffer = io.BytesIO()
-    picture.save(buffer, image_format, compress_level=1, quality=85)
-    return buffer.getvalue()
-
-
-def _coloured(layer: Layer) -> NDArray[np.uint8]:
-    colours, values = palette(layer), layer.raster.values
-    clear = np.isnan(values)
-    if not layer.categories:
-        low, high = layer.limits
-        values = (values - low) * (255 / (high - low)) + 0.5
-    index = np.where(clear, 0, values).clip(0, len(colours) - 1).astype(np.uint16)
-    alpha = ~clear * np.uint8(255 * layer.opacity)
-    return np.dstack([colours[index], alpha])
+def stroke(
+    picture: Image, rings: Sequence[NDArray[np.float64]], colour: Sequence[int], width: int
+) -> None:
+    points = [((ring - 0.5) * 2**_FRACTION_BITS).astype(np.int32) for ring in rings]
+    cv2.polylines(picture, points, True, colour, width, cv2.LINE_AA, _FRACTION_BITS)

@@ -16,11 +16,6 @@ def reasons_to_review(record: Record) -> list[str]:
     return [*dict.fromkeys(figure.review for figure in record.figures if figure.review)]
 
 
-def figure_labels(records: Sequence[Record]) -> dict[str, str]:
-    """The label of each column that any slide has a figure for."""
-    return {figure.column: figure.label for record in records for figure in record.figures}
-
-
 def summary_table(records: Sequence[Record]) -> Table:
     rows = [_row(record) for record in records]
     last = ["review", "error"]
