@@ -1,0 +1,1 @@
+"""`slidescout view`: a run's slides and overlays as map tiles, for Leaflet."""
