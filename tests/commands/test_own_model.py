@@ -1,4 +1,8 @@
-"""From synthetic slides and their outlines to a model, and a run that names it in a config."""
+"""From synthetic slides and their outlines to a model, and runs that name it in a config."""
+
+import json
+import shutil
+from pathlib import Path
 
 import pytest
 import shapely
@@ -17,29 +21,41 @@ def test_extract_train_and_run_with_the_model_swapped_by_config_alone(cli, tmp_p
     registry = host_with_tiny().registry
     monkeypatch.setattr(Registry, "installed", lambda: registry)
     monkeypatch.chdir(tmp_path)
-    draw_cohort("known", [[shapely.box(256, 256, 576, 576)]] * 3, normal_slides=0)
-    draw_cohort("unseen", [[shapely.box(384, 320, 640, 448)]], normal_slides=0, seed=1)
+    draw_cohort("known", [[shapely.box(256, 256, 576, 576)]] * 2, normal_slides=0)
+    draw_cohort("new", [[shapely.box(384, 320, 640, 448)]], normal_slides=2, seed=1)
 
     def succeed(command):
         finished = cli(*command.split())
         assert finished.status == 0, finished.err
+        return finished
 
-    def tumour_mm2_by(model):
-        config = f"recipe: lymph-node\nmodel: {model}\n"
-        (tmp_path / "config.yaml").write_text(config)
-        succeed(f"run unseen/slides --config config.yaml --workers 0 --out by-{model}")
-        results = result(tmp_path / f"by-{model}/synthetic_00")["results"]
-        return results["features"]["largest_region_mm2"]
+    def run(slides, model):
+        Path("config.yaml").write_text(f"recipe: lymph-node\nmodel: {model}\n")
+        succeed(f"run {slides} --config config.yaml --workers 0 --out by-{model}")
+        record = result(Path(f"by-{model}/synthetic_00"))
+        patch_px = record["provenance"]["model_card"]["patch_px"]
+        return patch_px, record["results"]["features"]["largest_region_mm2"]
 
     succeed(
         f"extract known/slides --annotations known/annotations --patch-px 16 --patch-mpp {MPP} "
-        "--set sampler.patches=30 --out patches"
+        "--set sampler.patches=40 --out patches"
     )
     succeed(f"train patches {TRAINING} --out trained")
     colour_model(tmp_path / "other", COLOURS, {"tumour": ["tumour"]}, patch_px=32, mpp=MPP)
+    shutil.copy("known/slides/synthetic_00.tif", "new/slides/renamed.tif")
 
     drawn_mm2 = 256 * 128 * (MPP / 1000) ** 2
-    assert tumour_mm2_by("trained") == pytest.approx(drawn_mm2, rel=0.05)
-    assert tumour_mm2_by("other") == pytest.approx(drawn_mm2)
-    records = (result(tmp_path / f"by-{model}/synthetic_00") for model in ("trained", "other"))
-    assert [each["provenance"]["model_card"]["patch_px"] for each in records] == [16, 32]
+    assert run("new/slides", "trained") == (16, pytest.approx(drawn_mm2, rel=0.05))
+    assert run("new/slides/synthetic_00.tif", "other") == (32, pytest.approx(drawn_mm2))
+
+    # The model's own slide is known under any name, and kept from the forest unless asked for.
+    with Path("new/labels.csv").open("a") as labels:
+        labels.write("renamed,tumour\n")
+    fit = "fit by-trained/features.csv --labels new/labels.csv --set trees=5 --out forest"
+    assert "was trained on renamed," in cli(*fit.split()).err
+    assert not Path("forest").exists()
+    succeed(f"{fit} --reuse-training-slides")
+    scored = succeed("evaluate by-trained --labels new/labels.csv --annotations new/annotations")
+    assert "was trained on renamed." in scored.err
+    sheet = json.loads(Path("by-trained/evaluation/scores.json").read_text())
+    assert sheet["trained_on"] == ["renamed"]

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from slidescout_contracts import Device, Mpp, Options, Precision
 
 from ..config.choice import Choice
+from ..config.device import default_device
 from ..patchsets.layout import MAX_PATCH_PX, Encoding
 
 
@@ -43,7 +44,7 @@ class ExtractSettings(Options):
     model: str | None = None
     """For samplers that adapt to a model's calls, and for `keep`."""
     classifier: Choice = Choice(name="onnx")
-    device: Device = "auto"
+    device: Device = Field(default_factory=default_device)
     precision: Precision = "auto"
 
     tissue: Choice = Choice(name="colour")

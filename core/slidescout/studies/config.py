@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from slidescout_contracts import ConfigError, Device, Mpp, Options
 
+from ..config.device import default_device
 from ..config.layers import merge, read_yaml
 from ..validation import validate
 
@@ -72,7 +73,7 @@ class StudyConfig(Steps):
     annotation_groups: dict[str, str] = Field(default_factory=dict)
     labels: Path | None = None
     mpp: Mpp | None = Field(None, gt=0)
-    device: Device = "auto"
+    device: Device = Field(default_factory=default_device)
 
     grids: dict[Name, dict[str, Values] | None] = Field(default={"base": {}})
     """Each gives a cell for every combination of its values. Null leaves a grid out."""

@@ -9,6 +9,7 @@ from slidescout_contracts import ConfigError, Device, Mpp
 
 from ..patchsets.joined import JoinedPatchSet
 from ..patchsets.opening import open_patch_set
+from .lineage import note_slides
 from .trainers import ready_trainer
 
 DEFAULT_TRAINER = "patches"
@@ -31,3 +32,4 @@ def train(
     learn = ready_trainer(settings, "patches", out, seed, tell, device)
     sets = [open_patch_set(path, Mpp(mpp) if mpp else None) for path in data]
     learn(sets[0] if len(sets) == 1 else JoinedPatchSet(sets))
+    note_slides(out, sets)
