@@ -1,9 +1,7 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from slidescout.engine.looking import Microscope
+from tests.support.packages import install
 
 
 @pytest.fixture
@@ -30,11 +28,6 @@ def classified(monkeypatch):
 @pytest.fixture
 def trouble(tmp_path, monkeypatch):
     """Installs the `trouble` aggregator. A worker that hangs writes its pid to the path given."""
-    info = tmp_path / "site" / "trouble-1.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: trouble\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[slidescout]\ntrouble = tests.support.trouble\n")
-    monkeypatch.syspath_prepend(info.parent)
-    monkeypatch.setenv("PYTHONPATH", f"{info.parent}{os.pathsep}{Path(__file__).parents[2]}")
+    install(tmp_path / "site", monkeypatch, "trouble", "tests.support.trouble")
     monkeypatch.setenv("TROUBLE_NOTE", str(tmp_path / "hanging"))
     return tmp_path / "hanging"

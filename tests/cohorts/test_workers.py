@@ -32,6 +32,7 @@ def test_a_crash_and_an_exception_each_cost_one_slide(run, out, tmp_path, troubl
     assert finished.status == 1
     assert statuses(out) == {"crash": "failed", "well": "ok", "raise": "failed"}
     assert "crashed (Segmentation fault" in result(out / "crash")["error"]
+    assert "while the aggregator 'trouble' was running" in result(out / "crash")["error"]
     assert "raise.tiff" in result(out / "raise")["error"]
 
 

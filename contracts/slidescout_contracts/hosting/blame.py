@@ -31,12 +31,18 @@ def blamed_on(who: str) -> Iterator[None]:
     try:
         yield
     except BreachError as error:
-        raise PluginError(f"The {who} {error}. Report this to its author.") from error
+        raise _fault(f"The {who} {error}", error) from error
     except (SlidescoutError, OSError):
         raise
     except FAILURES as error:
-        failure = f"The {who} failed ({cause_of(error)}). Report this to its author."
-        raise PluginError(failure) from error
+        raise _fault(f"The {who} failed ({cause_of(error)})", error) from error
     finally:
         _running.reset(outer)
         witness.get()(_running.get())
+
+
+def _fault(what: str, cause: BaseException) -> PluginError:
+    fault = PluginError(f"{what}. Report this to its author.")
+    for note in getattr(cause, "__notes__", ()):
+        fault.add_note(note)
+    return fault

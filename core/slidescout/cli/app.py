@@ -7,6 +7,7 @@ from importlib import import_module
 import typer
 
 from . import commands
+from .printable import printable
 
 app = typer.Typer(
     help="Whole-slide images to tumour heatmaps, outlines, verdicts and tumour-stroma ratios.",
@@ -35,5 +36,5 @@ def main(arguments: list[str] | None = None) -> None:
 
         if not isinstance(error, SlidescoutError | OSError):
             raise
-        typer.echo(f"Error: {' '.join(str(error).splitlines())}", err=True)
+        typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(1 if isinstance(error, SlideError | OSError) else 2)

@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ..cohorts.jobs import Outcome
+from .printable import printable
 
 _GAP = 2
 
@@ -37,7 +38,7 @@ def print_closing_table(outcomes: Sequence[Outcome], console: Console) -> None:
 def _row(outcome: Outcome, columns: Sequence[str]) -> Row:
     texts = {figure.column: figure.text for figure in outcome.figures}
     patches = f"{outcome.patches:,}" if outcome.status == "ok" else outcome.status
-    return [outcome.name, patches, *(texts.get(column, "") for column in columns)]
+    return [printable(outcome.name), patches, *(texts.get(column, "") for column in columns)]
 
 
 def _widths(columns: Sequence[Row], room: int) -> list[int]:

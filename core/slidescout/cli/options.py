@@ -14,12 +14,15 @@ DeviceOption = Annotated[
     str | None, typer.Option("--device", metavar="auto|cpu|cuda", help="Where the model runs.")
 ]
 MppOption = Annotated[
-    float | None, typer.Option("--mpp", help="The slides' µm/px, in place of their metadata.")
+    float | None,
+    typer.Option("--mpp", metavar="X", help="The slides' µm/px, in place of their metadata."),
 ]
 OverwriteOption = Annotated[
     bool, typer.Option("--overwrite", help="Replace results that were made in another way.")
 ]
-SeedOption = Annotated[int | None, typer.Option("--seed", help="Seeds every random choice.")]
+SeedOption = Annotated[
+    int | None, typer.Option("--seed", metavar="N", help="Seeds every random choice.")
+]
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from rich import progress
 from rich.console import Console
 
+from .printable import printable
+
 
 @dataclass
 class Bar:
@@ -42,7 +44,7 @@ def new_display() -> progress.Progress:
 @contextmanager
 def bar_on(display: progress.Progress, title: str) -> Iterator[Bar]:
     """One of several bars that may move at once."""
-    task = display.add_task(title, total=None)
+    task = display.add_task(printable(title), total=None)
     try:
         yield Bar(display, task)
     finally:

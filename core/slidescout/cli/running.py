@@ -18,6 +18,7 @@ from ..cohorts.process import WorkerProcess
 from ..cohorts.running import run_cohort
 from ..config.run import RunConfig
 from .closing_table import print_closing_table
+from .printable import printable
 from .progress import bar_on, new_display
 
 MOST_ROWS = 40
@@ -81,7 +82,7 @@ def _tell(config: RunConfig, news: Ready | Outcome) -> None:
         for note in news.notes:
             warn(note)
     elif news.error:
-        warn(f"Error: {news.error}")
+        warn(f"Error: {printable(news.error)}")
     else:
         reused = f", {news.reused_patches:,} from stored predictions" if news.reused_patches else ""
-        say(f"{news.name}: {news.patches:,} patches{reused}.")
+        say(f"{printable(news.name)}: {news.patches:,} patches{reused}.")

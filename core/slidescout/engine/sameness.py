@@ -7,7 +7,10 @@ from typing import Any
 from .record import Provenance
 
 _CHOICES = ("classifier", "sampler", "tissue")
-_SPEED_ALONE = ("device", "classifier.batch_size", "classifier.threads")
+_SPEED_ALONE = (
+    "device",
+    *(f"classifier.{it}" for it in ("batch_size", "threads", "prefer_nhwc", "tensorrt")),
+)
 _CARD_IN_USE = {"classes", "patch_px", "mpp", "roles"}
 _BEHIND_PREDICTIONS = ("slide", "mpp", "model", "precision", "classifier")
 

@@ -7,20 +7,31 @@ from ..options import Assignments, DeviceOption, MppOption, OverwriteOption, See
 
 
 def command(
-    slides: Annotated[list[Path], typer.Argument(metavar="SLIDE_OR_DIR...", show_default=False)],
+    slides: Annotated[
+        list[Path],
+        typer.Argument(metavar="SLIDE_OR_DIR", help="Slides, folders, globs or manifests."),
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
     config: Annotated[
-        str | None, typer.Option(help="A YAML file or a recipe. [default: colorectal]")
+        str | None,
+        typer.Option(metavar="FILE", help="A YAML file or a recipe. [default: colorectal]"),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="A model folder, hf:owner/repo or crc-starter.")
+        str | None,
+        typer.Option(metavar="NAME", help="A model folder, hf:owner/repo or crc-starter."),
     ] = None,
-    sampler: Annotated[str | None, typer.Option(help="One of those in `plugins`.")] = None,
+    sampler: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of those in `plugins`.")
+    ] = None,
     annotations: Annotated[
-        Path | None, typer.Option(help="A file or folder, for plugins that need annotations.")
+        Path | None,
+        typer.Option(metavar="PATH", help="A file or folder, for plugins that need annotations."),
     ] = None,
     mask: Annotated[
-        Path | None, typer.Option(help="A file or folder of masks, in place of tissue detection.")
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="A file or folder of masks, in place of tissue detection."
+        ),
     ] = None,
     mpp: MppOption = None,
     device: DeviceOption = None,
@@ -34,6 +45,7 @@ def command(
     workers: Annotated[
         int | None,
         typer.Option(
+            metavar="N",
             min=0,
             max=1024,
             help="Slides at a time; 0 runs them in this process. [default: 1, or one a GPU]",
@@ -54,7 +66,7 @@ def command(
 ) -> None:
     """Turn slides into heatmaps, outlines and tumour-stroma ratios.
 
-    Takes slides, folders, globs, or a manifest CSV. Running again resumes.
+    Running again resumes.
     """
     from ..starting import head_start
 
