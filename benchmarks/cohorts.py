@@ -5,6 +5,7 @@ The slides are tiny and synthetic, and the model goes by colour, so nearly all i
 
 import resource
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -62,12 +63,23 @@ def cohort(folder, slide, model, slides):
     print(f"Resuming the finished cohort: {wall:.1f} s, {cpu:.1f} s of CPU")
 
 
+def stopping(folder, model):
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        with launch(folder / "slides", "--model", model, "--out", folder / stop.name) as process:
+            next(line for line in process.stdout if " patches." in line)
+            start = time.perf_counter()
+            process.send_signal(stop)
+            process.communicate()
+        print(f"{stop.name}: status {process.returncode} after {time.perf_counter() - start:.2f} s")
+
+
 def main(slides=1000, pairs=5):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         slide, model = strip(folder / "synthetic.tiff"), painted_model(folder / "model")
         if slides:
             cohort(folder, slide, model, slides)
+            stopping(folder, model)
         if pairs:
             start_up(folder, slide, model, pairs)
 

@@ -10,9 +10,9 @@ import slidescout_contracts as sc
 class FrontOptions(sc.Options):
     """Survey the slide, then classify every tile near the tumour's edge."""
 
-    spacing_um: sc.Microns = sc.Field(400, ge=50, le=5000)
+    spacing_um: sc.Microns = sc.Field(sc.Microns(400), ge=50, le=5000)
     """The survey takes one patch in each box of this side."""
-    band_um: sc.Microns = sc.Field(300, gt=0)
+    band_um: sc.Microns = sc.Field(sc.Microns(300), gt=0)
     """How far the front reaches to either side of the edge."""
 
 

@@ -8,8 +8,10 @@ import psutil
 import pytest
 
 from slidescout.cohorts import hardware, local
+from slidescout.cohorts.process import WorkerProcess
 from slidescout.cohorts.running import run_cohort
 from slidescout.config.run import load_config
+from slidescout.models import PluginHost
 from tests.support.runs import (
     COLUMNS,
     ROWS,
@@ -59,6 +61,19 @@ def test_two_workers_report_progress_and_give_the_results_of_none(run, painted, 
     )
     assert sum(advanced) == sum(each.patches for each in outcomes) >= 3 * ROWS * COLUMNS
     assert essence(tmp_path / "two") == essence(out)
+
+
+def test_a_default_run_starts_one_worker_and_loads_the_model_only_there(
+    cli, painted, out, tmp_path, monkeypatch
+):
+    messages, send = [], WorkerProcess.send
+    monkeypatch.setattr(
+        WorkerProcess, "send", lambda self, it: messages.append((self.pid, *it)) or send(self, it)
+    )
+    monkeypatch.setattr(PluginHost, "load_model", None)
+    assert cli("run", *strips(tmp_path, "ab"), "--model", painted.model, "--out", out).status == 0
+    pids, kinds = zip(*messages, strict=True)
+    assert (len(set(pids)), kinds) == (1, ("job", "entry", "entry"))
 
 
 def test_a_workers_refusal_of_the_model_is_one_line_and_status_2(run, out):

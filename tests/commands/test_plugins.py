@@ -20,7 +20,11 @@ def imported_by(code):
 
 
 def test_the_command_line_starts_without_the_numerical_libraries():
-    assert not {"numpy", "pydantic"} & imported_by("import slidescout.cli.app")
+    assert not {"numpy", "pydantic"} & imported_by("import slidescout.cli.app as it; it.new_app()")
+
+
+def test_the_first_worker_need_not_wait_for_the_parser():
+    assert "typer" not in imported_by("import slidescout.cli.app")
 
 
 def test_a_run_imports_neither_torch_nor_other_slow_libraries(painted):

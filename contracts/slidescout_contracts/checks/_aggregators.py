@@ -1,6 +1,7 @@
 """The aggregator contract, checked."""
 
 import numpy as np
+import shapely
 
 from .._aggregating import Aggregator, Result
 from .._plugin import Host, Plugin
@@ -45,5 +46,5 @@ def _require_drawable(result: Result) -> None:
         if layer.raster.values.ndim != 2 or np.isinf(layer.raster.values).any():
             raise BreachError(f"gave the layer '{key}' cells that are not one number or NaN each")
     for key, outlines in result.outlines.items():
-        if not all(outline.geometry.is_valid for outline in outlines):
+        if not all(shapely.is_valid(outline.geometry) for outline in outlines):
             raise BreachError(f"gave '{key}' an outline that is not a valid shape")

@@ -65,7 +65,7 @@ class GuardedClassifier:
 
 def checked_result(given: object) -> Result:
     result = require_a(Result, given)
-    for place, value in _leaves("values", require_a(Mapping, result.values)):
+    for place, value in _leaves("values", _mapping(result.values)):
         if not isinstance(value, str | int | float | None):
             kind = f"{type(value).__module__}.{type(value).__name__}"
             raise BreachError(f"gave {kind} for {place}, which is not JSON data")
@@ -85,11 +85,17 @@ def checked_result(given: object) -> Result:
 def checked_scores(given: object) -> Scores:
     scores = require_a(Scores, given)
     _require_finite(
-        numbers=require_a(Mapping, scores.numbers),
+        numbers=_mapping(scores.numbers),
         curves={key: {"x": [*it.x], "y": [*it.y]} for key, it in scores.curves.items()},
         tables=_rows(scores.tables),
     )
     return scores
+
+
+def _mapping(given: object) -> Mapping[str, object]:
+    if not isinstance(given, Mapping):
+        raise BreachError(f"gave {type(given).__name__} in place of a dict")
+    return given
 
 
 def _bounds(geometry: shapely.Geometry) -> list[float]:

@@ -2,39 +2,45 @@
 
 import pkgutil
 import sys
+from contextlib import nullcontext
 from importlib import import_module
-
-import typer
+from typing import TYPE_CHECKING
 
 from . import commands
 from .printable import printable
+from .starting import head_start, will_need_a_worker
 
-app = typer.Typer(
-    help="Whole-slide images to tumour heatmaps, outlines, verdicts and tumour-stroma ratios.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+if TYPE_CHECKING:
+    import typer
 
 
-@app.callback()
-def _group() -> None:
-    pass
+def new_app() -> "typer.Typer":
+    import typer
 
-
-for _module in pkgutil.iter_modules(commands.__path__):
-    _command = import_module(f"{commands.__name__}.{_module.name}").command
-    app.command(_module.name.replace("_", "-"))(_command)
+    app = typer.Typer(
+        help="Whole-slide images to tumour heatmaps, outlines, verdicts and tumour-stroma ratios.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        command = import_module(f"{commands.__name__}.{module.name}").command
+        app.command(module.name.replace("_", "-"))(command)
+    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="slidescout")
+        with head_start() if will_need_a_worker(arguments) else nullcontext():
+            new_app()(arguments, prog_name="slidescout")
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
         from slidescout_contracts import SlideError, SlidescoutError
 
         if not isinstance(error, SlidescoutError | OSError):
             raise
-        typer.echo(f"Error: {printable(str(error))}", err=True)
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1 if isinstance(error, SlideError | OSError) else 2)

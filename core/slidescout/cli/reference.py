@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from ..registry import Registry, spoken
-from .app import app
+from .app import new_app
 from .catalogue import Catalogue, Schema, allowed, catalogue, default_of, description
 
 _NOTICE = "<!-- Written by `python -m slidescout.cli.reference docs/reference`. -->"
@@ -21,7 +21,7 @@ def pages() -> dict[str, str]:
 
 
 def commands_page() -> str:
-    group = typer.main.get_group(app)
+    group = typer.main.get_group(new_app())
     parts = [
         "# Commands",
         "The exit status is 0 when all is well, 1 if a slide failed, and 2 for a wrong call.",

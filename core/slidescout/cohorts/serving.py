@@ -9,6 +9,7 @@ from slidescout_contracts import SlidescoutError
 from slidescout_contracts.hosting.blame import witness
 
 from ..engine.entry import Entry
+from ..registry import Registry
 from .in_process import InProcess
 from .jobs import Job
 from .process import encoded
@@ -35,7 +36,8 @@ class _Replies:
 
 
 def serve(requests: BinaryIO, pipe: BinaryIO) -> None:
-    replies, crew = _Replies(pipe), InProcess()
+    # The plugins load while the parent is still listing the slides.
+    replies, crew = _Replies(pipe), InProcess(Registry.installed())
     witness.set(lambda who: replies.send(running=who))
     for request in map(json.loads, requests):
         try:

@@ -34,7 +34,7 @@ def predictions_key(provenance: Provenance) -> str:
 
 def _essentials(provenance: Provenance) -> dict[str, Any]:
     """All that a result depends on, by dotted key. Files count by content, not by path."""
-    settings = {"slide": None, **provenance.config}
+    settings: dict[str, Any] = {"slide": None, **provenance.config}
     aggregators = settings["aggregators"]
     plugins = {place: settings.pop(place, {}) for place in _CHOICES}
     plugins |= {f"aggregators.{name}": options for name, options in aggregators.items()}
