@@ -1,42 +1,68 @@
-"""Outlines as GeoJSON that QuPath imports."""
+"""Outlines and tiles as GeoJSON that QuPath imports. Its origin is the scanned area's corner."""
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import shapely
-from PIL import ImageColor
 
-from slidescout_contracts import Outline, SlideGeometry
+from slidescout_contracts import Observations, Outline, SlideGeometry
 
-QUPATH_GRID = 0.01
-"""QuPath snaps to this many pixels, and then refuses a polygon that has become invalid."""
+from .colours import rgb
+from .polygons import snapped
 
 
 def outlines_geojson(outlines: Sequence[Outline], geometry: SlideGeometry) -> str:
-    features = [
-        _feature(outline, shape)
-        for outline in outlines
-        if not (shape := _for_qupath(outline.geometry, geometry)).is_empty
-    ]
-    return json.dumps({"type": "FeatureCollection", "features": features})
+    shapes = [each.geometry for each in outlines]
+    moved = shapely.transform(shapes, lambda xy: xy - geometry.bounds_origin) if shapes else []
+    return _collection(
+        _feature(
+            shapely.to_geojson(shape),
+            "annotation",
+            _classification(outline.label, outline.colour),
+            outline.measurements,
+        )
+        for outline, shape in zip(outlines, map(snapped, moved), strict=True)
+        if not shape.is_empty
+    )
 
 
-def _for_qupath(shape: shapely.Geometry, geometry: SlideGeometry) -> shapely.Geometry:
-    moved = shapely.transform(shape, lambda xy: xy - geometry.bounds_origin)
-    repaired = shapely.make_valid(moved, method="structure", keep_collapsed=False)
-    return shapely.orient_polygons(shapely.set_precision(repaired, QUPATH_GRID))
+def tiles_geojson(seen: Observations, colours: Mapping[str, str], geometry: SlideGeometry) -> str:
+    """Each patch, with its most probable class. QuPath colours a class that has no colour here."""
+    classes = [_classification(name, colours.get(name)) for name in seen.classes]
+    names = [*(f"prob_{name}" for name in seen.classes), "round", "weight", "blurred"]
+    columns = [*seen.probabilities.astype(float).round(4).T, seen.round, seen.weight, seen.blurred]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    corners = (seen.xy - geometry.bounds_origin).tolist()
+    return _collection(
+        _feature(
+            _square(x, y, seen.patch_side),
+            "tile",
+            classes[call],
+            dict(zip(names, row, strict=True)),
+        )
+        for (x, y), call, row in zip(corners, seen.calls.tolist(), rows, strict=True)
+    )
 
 
-def _feature(outline: Outline, shape: shapely.Geometry) -> dict[str, Any]:
-    measured = {key: value for key, value in outline.measurements.items() if math.isfinite(value)}
-    return {
-        "type": "Feature",
-        "geometry": shape.__geo_interface__,
-        "properties": {
-            "objectType": "annotation",
-            "classification": {"name": outline.label, "color": ImageColor.getrgb(outline.colour)},
-            "measurements": {key: float(value) for key, value in measured.items()},
-        },
+def _square(x: int, y: int, side: int) -> str:
+    ring = [[x, y], [x + side, y], [x + side, y + side], [x, y + side], [x, y]]
+    return json.dumps({"type": "Polygon", "coordinates": [ring]})
+
+
+def _classification(name: str, colour: str | None) -> Any:
+    return {"name": name, "color": rgb(colour)} if colour else name
+
+
+def _feature(shape: str, kind: str, classification: Any, measured: Mapping[str, float]) -> str:
+    properties = {
+        "objectType": kind,
+        "classification": classification,
+        "measurements": {key: float(each) for key, each in measured.items() if math.isfinite(each)},
     }
+    return f'{{"type": "Feature", "geometry": {shape}, "properties": {json.dumps(properties)}}}'
+
+
+def _collection(features: Iterable[str]) -> str:
+    return '{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n"

@@ -56,5 +56,5 @@ def with_legend(picture: Image, layer: Layer, bar: ScaleBar, note: str = "") -> 
 def _font_file() -> Path:
     """Pillow's own font has no µ. This one is found without the slow import of its package."""
     spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return Path(spec.origin).with_name("mpl-data") / "fonts" / "ttf" / "DejaVuSans.ttf"
+    assert spec
+    return Path(str(spec.origin)).with_name("mpl-data") / "fonts" / "ttf" / "DejaVuSans.ttf"

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,10 @@ import shapely
 
 from slidescout_contracts import DataError, Layer, Outline, Raster, Result
 
+from .colours import hex_colour
+
 OVERLAYS_FILE = "overlays.npz"
+FILE_KEY = re.compile(r"[a-z0-9_-]+")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,13 @@ class Overlays:
             groups.setdefault(outline.caption or outline.label, []).append(outline)
         return groups
 
+    def class_colours(self, classes: Sequence[str]) -> dict[str, str]:
+        """As the first layer that maps these classes has them, if any does."""
+        for layer in self.layers.values():
+            if [*layer.categories] == [*classes]:
+                return dict(zip(classes, map(hex_colour, layer.colours), strict=True))
+        return {}
+
     def saved(self) -> bytes:
         index = {
             "layers": {key: _plain_layer(layer) for key, layer in self.layers.items()},
@@ -67,13 +78,15 @@ class Overlays:
                     key: Layer(raster=Raster(stored[f"layer_{key}"], **each.pop("grid")), **each)
                     for key, each in index["layers"].items()
                 }
+            if not all(map(FILE_KEY.fullmatch, [*layers, *index["outlines"]])):
+                raise ValueError("a key could not name a file")
             outlines = {
                 key: [Outline(shapely.from_wkb(each.pop("wkb")), **each) for each in group]
                 for key, group in index["outlines"].items()
             }
         except (OSError, BadZipFile, EOFError, KeyError, ValueError) as error:
             raise DataError(
-                f"{path}: is missing or damaged. Remove what is left of it, and run the slide again."
+                f"{path}: is missing or damaged. Remove it, and run that slide again."
             ) from error
         return cls(layers, outlines)
 

@@ -14,6 +14,7 @@ from slidescout_contracts.reading import Image
 
 from ..engine.portrait import LONGEST_SIDE
 from .colours import coloured, rgb
+from .polygons import polygons_in
 from .shrinking import no_finer_than
 
 _FRACTION_BITS = 4
@@ -35,14 +36,15 @@ class Canvas:
         self.width = max(1, round(geometry.width * self.scale))
         self.height = max(1, round(geometry.height * self.scale))
         self.slide = self._resized(overview)
-        self._grey = cv2.cvtColor(cv2.cvtColor(self.slide, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        pale = cv2.cvtColor(self.slide, cv2.COLOR_RGB2GRAY) // 2 + 128
+        self._grey = cv2.cvtColor(pale, cv2.COLOR_GRAY2RGB)
 
     def draw(self, layer: Layer | None, outlines: Iterable[Outline] = ()) -> Image:
         picture = self.slide.copy()
         if layer:
             overlay = self._laid_over(no_finer_than(layer, 1 / self.scale))
             colours = cv2.cvtColor(overlay, cv2.COLOR_RGBA2RGB)
-            # Stain would tint the layer's colours, so the tissue under it is drawn in grey.
+            # Stain would tint the layer's colours, so the tissue under it is in pale grey.
             mixed = cv2.addWeighted(colours, layer.opacity, self._grey, 1 - layer.opacity, 0)
             cv2.copyTo(mixed, cv2.extractChannel(overlay, 3), picture)
         by_colour: dict[str, list[Outline]] = {}
@@ -56,8 +58,8 @@ class Canvas:
 
     def rings(self, outlines: Iterable[Outline]) -> list[NDArray[np.float64]]:
         """Their edges in the canvas's pixels, without the detail that it cannot show."""
-        parts = shapely.get_parts(shapely.get_parts([each.geometry for each in outlines] or None))
-        rings = shapely.simplify(shapely.get_rings(parts), 0.3 / self.scale)
+        parts = [part for each in outlines for part in polygons_in(each.geometry)]
+        rings = shapely.simplify(shapely.get_rings(parts or None), 0.3 / self.scale)
         xy, ring_of = shapely.get_coordinates(rings, return_index=True)
         return np.split(xy * self.scale, np.flatnonzero(np.diff(ring_of)) + 1) if len(xy) else []
 

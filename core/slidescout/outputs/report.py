@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.analysis import Analysis
-from .colours import hex_colour
 from .encoding import data_url, jpeg
 from .overlays import Overlays
 from .pictures import Canvas
@@ -52,13 +51,12 @@ def _classes(analysis: Analysis, overlays: Overlays) -> list[ShownClass]:
     seen, examples = analysis.observations, analysis.examples
     names, calls = [*seen.classes], seen.calls
     counts, tiles = (np.bincount(calls, weight, len(names)) for weight in (None, seen.weight))
-    maps = (each.colours for each in overlays.layers.values() if [*each.categories] == names)
-    colours = next(maps, None)
+    colours = overlays.class_colours(names)
     most_bytes = EXAMPLE_BYTES / max(1, sum(map(len, examples.values())))
     shown = [
         ShownClass(
             name,
-            hex_colour(colours[index]) if colours else None,
+            colours.get(name),
             int(counts[index]),
             float(tiles[index] / tiles.sum()) if tiles.any() else None,
             [

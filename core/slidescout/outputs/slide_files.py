@@ -1,6 +1,5 @@
 """The files of one slide, made in memory so that a failure leaves none half done."""
 
-import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -10,7 +9,7 @@ from ..engine.analysis import Analysis
 from .encoding import jpeg, png
 from .geojson import outlines_geojson
 from .legends import with_legend
-from .overlays import OVERLAYS_FILE, Overlays
+from .overlays import FILE_KEY, OVERLAYS_FILE, Overlays
 from .pages import THUMBNAIL_FILE
 from .pictures import Canvas
 from .report import report_html
@@ -35,7 +34,7 @@ def slide_files(analysis: Analysis) -> dict[str, bytes]:
     with ThreadPoolExecutor(THREADS) as pool:
 
         def add[*Given](name: str, make: Callable[[*Given], str | bytes], *given: *Given) -> None:
-            if name in files or not re.fullmatch(r"[a-z0-9_-]+\.[a-z]+", name):
+            if name in files or not FILE_KEY.fullmatch(name.rpartition(".")[0]):
                 raise PluginError(
                     f"An aggregator named a file '{name}', which is taken or is not a plain "
                     "lower-case word. Leave that aggregator out, or report this to its author."

@@ -45,7 +45,7 @@ class SlideMap:
     def __init__(self, canvas: Canvas, overlays: Overlays, scene: Scene, seen: Observations):
         self.canvas = canvas
         self.url = data_url(jpeg(canvas.slide, SLIDE_BYTES), "jpeg")
-        self.dot = max(0.6 * seen.patch_side * canvas.scale, 4)
+        self.dot = max(0.8 * seen.patch_side * canvas.scale, 5)
         layers, groups, rounds = overlays.layers.values(), overlays.by_caption(), stages(seen)
         self.layers = [self._sheet(layer, LAYER_BYTES / len(layers)) for layer in layers]
         self.outlines = [
