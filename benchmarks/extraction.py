@@ -33,22 +33,22 @@ _LOOP_PATCHES = 600
 
 
 def main(cache: Path = CACHE, repeats: int = 3) -> None:
-    """Rates are patches per second of CPU time, summed over threads."""
+    """Rates are patches per second of CPU time, summed over threads. The clock needs idle cores."""
     registry = Registry.installed()
-    print("| slide | sampler | patches | extract | OpenSlide loop | ratio | reading back |")
-    print("|---|---|---|---|---|---|---|")
+    print("| slide | sampler | patches | extract | loop | ratio | by the clock | reading back |")
+    print("|---|---|---|---|---|---|---|---|")
     for name, mpp, sampler, options in CASES:
         slide = synthetic_slide(mpp, cache=cache)
         settings = ExtractSettings(sampler={"name": sampler, **options}, unannotated="normal")
         runs = [_rates(slide, settings, registry) for _ in range(repeats)]
-        count, ours, theirs, ratio, back = np.median(runs, axis=0)
+        count, ours, theirs, ratio, by_clock, back = np.median(runs, axis=0)
         print(
             f"| {name} | `{sampler}` | {count:,.0f} | {ours:,.0f} | {theirs:,.0f} "
-            f"| {ratio:.1f}x | {back:,.0f} |"
+            f"| {ratio:.1f}x | {by_clock:.1f}x | {back:,.0f} |"
         )
     with TemporaryDirectory() as scratch:
         seconds = [
-            _cpu_seconds(partial(choose_informed, write_asap(Path(scratch, "a.xml"), *outlines)))
+            _seconds(partial(choose_informed, write_asap(Path(scratch, "a.xml"), *outlines)))[0]
             for outlines in camelyon_outlines(DATA).values()
         ]
     print(
@@ -61,14 +61,15 @@ def _rates(slide: Path, settings: ExtractSettings, registry: Registry) -> tuple[
     """All of `extract` is timed. The loop is spared finding tissue and choosing patches."""
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "set")
-        seconds = _cpu_seconds(partial(extract, [slide], out, settings, registry))
+        seconds = _seconds(partial(extract, [slide], out, settings, registry))
         patches = StoredPatchSet(out)
         count = len(patches.labels)
         # In file order and from the middle, so that OpenSlide's own tile cache serves it well.
         rows = np.arange(count)[max(0, count - _LOOP_PATCHES) // 2 :][:_LOOP_PATCHES]
-        theirs = len(rows) / _cpu_seconds(partial(_loop, slide, patches, rows, Path(scratch)))
-        back = len(rows) / _cpu_seconds(partial(patches.read, rows))
-    return count, count / seconds, theirs, count / seconds / theirs, back
+        theirs = len(rows) / _seconds(partial(_loop, slide, patches, rows, Path(scratch)))
+        back = len(rows) / _seconds(partial(patches.read, rows))
+    ours = count / seconds
+    return count, ours[0], theirs[0], *(ours / theirs), back[0]
 
 
 def _loop(slide: Path, patches: StoredPatchSet, rows: np.ndarray, out: Path) -> None:
@@ -80,10 +81,11 @@ def _loop(slide: Path, patches: StoredPatchSet, rows: np.ndarray, out: Path) -> 
             patch.save(out / f"{x}_{y}.jpg", quality=JPEG_QUALITY, subsampling="4:4:4")
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
+def _seconds(work: Callable[[], object]) -> np.ndarray:
+    """Of CPU time, and by the clock."""
+    started = np.array([time.process_time(), time.perf_counter()])
     work()
-    return time.process_time() - started
+    return np.array([time.process_time(), time.perf_counter()]) - started
 
 
 if __name__ == "__main__":

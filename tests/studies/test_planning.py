@@ -5,7 +5,7 @@ import yaml
 
 from slidescout.studies.config import load_study
 from slidescout.studies.running import Plan
-from slidescout_contracts import ConfigError, DataError
+from slidescout_contracts import ConfigError, DataError, ModelError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CONFIGS = sorted([*EXAMPLES.glob("studies/*.yaml"), *EXAMPLES.glob("camelyon16/*.yaml")])
@@ -104,6 +104,12 @@ def test_the_forest_gets_the_patch_models_slides_only_when_asked(tmp_path):
     split = plan(tmp_path, labels=cohort(tmp_path), reuse_training_slides=True, **LEARNING).split()
     assert split.forest == split.patches
     assert not set(split.forest) & set(split.test)
+
+
+def test_a_missing_model_in_a_late_cell_is_refused_before_any_work(tmp_path):
+    cohort(tmp_path, patients=2)
+    with pytest.raises(ModelError, match="mistyped: no such model"):
+        plan(tmp_path, grids={"g": {"run.model": ["crc-starter", "mistyped"]}}).split()
 
 
 def test_a_study_that_learns_nothing_tests_every_slide(tmp_path):

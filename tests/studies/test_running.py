@@ -106,11 +106,13 @@ def test_a_model_that_has_changed_in_place_is_run_afresh(study, outlining, tmp_p
 
 def test_a_failed_slide_or_cell_is_reported_and_the_rest_go_on(study, outlining, tmp_path):
     (tmp_path / "slides" / "broken.tif").write_text("not a slide")
-    grids = {"models": {"run.model": ["missing", outlining["run"]["model"]]}}
+    hollow = shutil.copytree(outlining["run"]["model"], tmp_path / "hollow")
+    (hollow / "model.onnx").write_bytes(b"")
+    grids = {"models": {"run.model": [str(hollow), outlining["run"]["model"]]}}
     done = study(**outlining, grids=grids)
     failed, scored = rows(tmp_path / "out" / "results.csv")
     assert done.status == 1
-    assert "no such model folder" in failed["error"]
+    assert "the file is empty" in failed["error"]
     assert (scored["slides"], scored["failed"], scored["error"]) == ("2", "1", "")
     assert "broken.tif" in done.err
 

@@ -19,6 +19,7 @@ from ..evaluation.scoring import evaluate
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.truth import Truth
 from ..evaluation.wording import caveat_lines
+from ..models import model_folder
 from ..outputs.spreadsheets import table_csv
 from ..registry import Registry
 from ..training.running import DEFAULT_TRAINER
@@ -55,9 +56,11 @@ class Plan:
             self.baseline_training = trainer_settings(given, DEFAULT_TRAINER, self.registry)
 
     def split(self) -> Split:
-        """Find the slides, and see that the truth is there too."""
+        """Find the slides, and see that the truth and the ready models are there too."""
         for cell in self.cells:
             Truth(cell.evaluate)
+            if cell.train is None:
+                model_folder(cell.run.model)
         return split_cohort(self.config, self.registry)
 
 
@@ -96,8 +99,9 @@ class Study:
             identity = {"grid": BASELINE, "cell": BASELINE}
             self._attempt(identity, baseline.tested, EvaluationSettings())
         self._write(plots=True)
-        self._tell_of_empty_columns()
         rows = [outcome.row for outcome in self.outcomes if "error" in outcome.row]
+        if len(rows) < len(self.outcomes):
+            self._tell_of_empty_columns()
         return [*store.failures, *(f"{row['cell']}: {row['error']}" for row in rows)]
 
     def tables(self) -> dict[str, Table]:

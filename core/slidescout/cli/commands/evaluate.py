@@ -9,10 +9,10 @@ from ..options import Assignments, given
 
 
 def command(
-    run: Annotated[Path, typer.Argument(metavar="RUN_DIR", show_default=False)],
+    run: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The --out folder of `run`.")],
     annotations: Annotated[
         list[Path] | None,
-        typer.Option(help="A file, or a folder with one for each slide. It may be repeated."),
+        typer.Option(metavar="PATH", help="A file, or a folder with one a slide. Repeatable."),
     ] = None,
     labels: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Which slides hold tumour.")
@@ -21,7 +21,7 @@ def command(
         Path | None, typer.Option(metavar="CSV", help="Each slide's true stroma_fraction.")
     ] = None,
     metric: Annotated[
-        list[str] | None, typer.Option(help="Give only this metric. It may be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="Give only this metric. Repeatable.")
     ] = None,
     out: Annotated[
         Path | None,

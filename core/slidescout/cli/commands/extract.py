@@ -12,22 +12,30 @@ if TYPE_CHECKING:
 
 
 def command(
-    slides: Annotated[list[Path], typer.Argument(metavar="SLIDE_OR_DIR...", show_default=False)],
+    slides: Annotated[
+        list[Path], typer.Argument(metavar="SLIDE_OR_DIR...", help="Slides, or folders of slides.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The patch set to write.")],
     annotations: Annotated[
-        Path | None, typer.Option(help="A file, or a folder with one for each slide.")
+        Path | None,
+        typer.Option(metavar="PATH", help="A file, or a folder with one for each slide."),
     ] = None,
     labels: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Each slide's label and patient.")
     ] = None,
     sampler: Annotated[
-        str | None, typer.Option(help="One of those in `plugins`. [default: informed]")
+        str | None,
+        typer.Option(metavar="NAME", help="One of those in `plugins`. [default: informed]"),
     ] = None,
-    patch_px: Annotated[int | None, typer.Option(help="The patches' side. [default: 224]")] = None,
+    patch_px: Annotated[
+        int | None, typer.Option(metavar="PX", help="The patches' side. [default: 224]")
+    ] = None,
     patch_mpp: Annotated[
-        float | None, typer.Option(help="The patches' µm/px. [default: 0.5]")
+        float | None, typer.Option(metavar="X", help="The patches' µm/px. [default: 0.5]")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="For adaptive samplers and --keep.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="For adaptive samplers and --keep.")
+    ] = None,
     keep: Annotated[
         str | None,
         typer.Option(
@@ -35,7 +43,9 @@ def command(
             help="Store all that is sampled, hard negatives, or a second stage's training set.",
         ),
     ] = None,
-    config: Annotated[Path | None, typer.Option(help="A YAML file of settings.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="YAML", help="A YAML file of settings.")
+    ] = None,
     mpp: MppOption = None,
     device: DeviceOption = None,
     seed: SeedOption = None,

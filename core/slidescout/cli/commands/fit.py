@@ -31,7 +31,9 @@ def command(
         bool,
         typer.Option("--reuse-training-slides", help="Allow slides that trained the patch model."),
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
+    ] = 0,
     assignments: Assignments = None,
 ) -> None:
     """Fit the random forest that turns a heatmap's features into a slide's verdict."""

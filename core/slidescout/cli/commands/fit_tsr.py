@@ -9,15 +9,20 @@ from ..options import Assignments, given
 
 
 def command(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR...", show_default=False)],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN_DIR...", help="The --out folders of `run`.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the network in.")],
     ratios: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Each slide's true stroma_fraction.")
     ] = None,
     annotations: Annotated[
-        list[Path] | None, typer.Option(help="A folder of labelled points, one file a slide.")
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A folder of labelled points, one file a slide."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every random choice.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
+    ] = 0,
     assignments: Assignments = None,
 ) -> None:
     """Train the network that estimates the stroma fraction from each box's class counts."""

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 
 
 def command(
-    config: Annotated[Path, typer.Argument(metavar="CONFIG", show_default=False)],
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="The study's YAML file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the tables and all the work.")],
     check: Annotated[
         bool, typer.Option("--check", help="Check the config and list the cells, but run nothing.")
     ] = False,
     device: DeviceOption = None,
     workers: Annotated[
-        int | None, typer.Option(min=0, help="Processes that run slides, as for `run`.")
+        int | None,
+        typer.Option(min=0, metavar="N", help="Processes that run slides, as for `run`."),
     ] = None,
     assignments: Assignments = None,
 ) -> None:
