@@ -86,7 +86,7 @@ class Reader(Protocol):
     """Opens the slide formats that it knows."""
 
     priority: int = 0
-    """Readers are tried from the highest down. OpenSlide has -10."""
+    """Readers are tried from the highest down. The built-in ones have -10 or less."""
     suffixes: tuple[str, ...] = ()
     """Lower-case endings, with the dot, of further files to take as slides in a folder."""
 
@@ -96,4 +96,7 @@ class Reader(Protocol):
 
 class TissueMethod(Protocol):
     def detect(self, overview: Raster[np.uint8], geometry: SlideGeometry) -> Raster[np.bool_]:
-        """Tell tissue from glass in an RGB overview of the whole slide."""
+        """Tell tissue from glass in an RGB overview of the whole slide.
+
+        A method that finds ink too returns a `quality.TissueAndInk`.
+        """

@@ -1,5 +1,7 @@
 import pytest
 
+from slidescout.slides.openslide_reader import OpenSlideFile
+from slidescout.slides.tiff_reader import TiffReader
 from tests.support.slides import texture, write_slide
 
 
@@ -16,7 +18,8 @@ def path(tmp_path, picture):
 
 @pytest.fixture
 def without_fast_path(monkeypatch):
-    monkeypatch.setattr("slidescout.slides.openslide_reader.jpeg_planes", lambda *_: [])
+    """Hands every TIFF to OpenSlide, as a scanner's format would be."""
+    monkeypatch.setattr(TiffReader, "open", lambda _, path: OpenSlideFile(path, []))
 
 
 @pytest.fixture(params=["jpeg-tiles", "openslide"])

@@ -18,7 +18,7 @@ from tests.support.slides import write_slide
     [
         ("CMU-1-Small-Region.svs", 2220, 2967, 0.499, "jpeg-tiles"),
         ("CMU-1-Small-Region.jpeg.tiff", 2220, 2967, None, "jpeg-tiles"),
-        ("tcga-cr-7395-01a-01-ts1.svs", 4443, 3567, None, "openslide"),
+        ("tcga-cr-7395-01a-01-ts1.svs", 4443, 3567, None, "jpeg2000-tiles"),
         ("camelyon-overview.dcm", 1152, 700, pytest.approx(29, abs=0.1), "openslide"),
     ],
 )

@@ -1,7 +1,6 @@
 import numpy as np
 import openslide
 import pytest
-import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -76,13 +75,6 @@ def test_a_tile_missing_from_a_reduced_aperio_level_is_redrawn_from_below(tmp_pa
     path = write_tiles(tmp_path / "s.svs", sizes, tiles, None, "Aperio Image Library|MPP = 0.5")
     with open_slide(path) as slide:
         assert np.median(slide.read_patches([(1200, 200)], 64, 2.0)) == 50
-
-
-def test_tiles_that_are_not_jpeg_are_left_to_openslide(tmp_path, picture):
-    tifffile.imwrite(tmp_path / "s.tif", picture, tile=(256, 256), compression="lzw")
-    with open_slide(tmp_path / "s.tif", mpp=0.5) as slide:
-        assert slide.info.reader == "openslide"
-        assert (slide.read_patches([(200, 100)])[0] == picture[100:324, 200:424]).all()
 
 
 def test_no_places_give_no_patches(path):

@@ -56,14 +56,14 @@ def test_scattered_patches_are_read_in_file_order():
 
 
 def test_memory_follows_the_budget_and_not_the_slide(monkeypatch):
-    monkeypatch.setattr(sweep, "_HELD_BYTES", 8 << 20)
-    plane, xy = CountingPlane(50_000, 1000), shuffled_grid(49_000, 700, 224)
+    monkeypatch.setattr(sweep, "_BAND_BYTES", 8 << 20)
+    plane, xy = CountingPlane(100_000, 1000), shuffled_grid(99_000, 700, 224)
     tracemalloc.start()
     for batch in stream_plane(plane, xy, 224, 224, 8, threads=1):
         assert (batch.patches[:, -1, -1, :2] == (xy[batch.rows] + 223) % 251).all()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 25e6, "one row of tiles alone is 38 MB"
+    assert peak < 35e6, "one row of tiles alone is 77 MB"
 
 
 def test_an_abandoned_stream_stops_reading():

@@ -1,23 +1,32 @@
 """Which files are slides, and what each slide is called."""
 
-import re
 from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
 
 from ..registry import Registry
+from .dicom_series import series_of
 from .opening import readers
 
+_dicom_series = series_of
+
 _SLIDE_SUFFIXES = (
-    *(".ome.tiff", ".ome.tif", ".tiff", ".tif", ".btf", ".svs", ".ndpi", ".vms", ".vmu"),
-    *(".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm"),
+    *(
+        ".ome.tiff",
+        ".ome.tif",
+        ".ome.btf",
+        ".tiff",
+        ".tif",
+        ".btf",
+        ".svs",
+        ".ndpi",
+        ".vms",
+        ".vmu",
+    ),
+    *(".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm", ".qptiff"),
 )
 # In a folder, these are far more often thumbnails or results than slides.
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
-
-_DICOM_HEADER_BYTES = 1 << 18
-_DICOM_ROWS_TAG = b"\x28\x00\x10\x00US"
-_DICOM_SERIES_UID = re.compile(rb"\x20\x00\x0e\x00UI.\x00([0-9.]+)", re.DOTALL)
 
 
 def slide_name(path: str | PathLike[str]) -> str:
@@ -56,17 +65,6 @@ def _slides_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def _identity(path: Path) -> Hashable:
     """The files of one DICOM slide share a folder and a series."""
-    if path.suffix.lower() == ".dcm" and (series := _dicom_series(path)):
+    if path.suffix.lower() == ".dcm" and (series := series_of(path)):
         return path.parent.resolve(), series
     return path.parent.resolve() / path.name
-
-
-def _dicom_series(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            header = file.read(_DICOM_HEADER_BYTES)
-    except OSError:
-        return None
-    # Tags ascend: series that the file refers to come before its own, and its size comes after.
-    found = _DICOM_SERIES_UID.findall(header.partition(_DICOM_ROWS_TAG)[0])
-    return found[-1] if found else None

@@ -27,7 +27,7 @@ def open_file(path: Path, registry: Registry) -> SlideFile:
         raise refusals[0]
     raise SlideError(
         f"{path}: not a slide in a format that can be read. "
-        "Give a scanner's file, such as SVS, NDPI or MRXS, or a tiled TIFF."
+        "Give a scanner's file, such as SVS, NDPI or MRXS, or a TIFF, PNG or JPEG."
     )
 
 

@@ -1,12 +1,14 @@
 """Builds a small picture of the whole slide, block by block."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
 from slidescout_contracts import Corners, Mpp, Raster
-from slidescout_contracts.reading import Image, Plane
+from slidescout_contracts.reading import Image, Level, Plane, SlideFile
 
 from .resampling import TOLERANCE, planes_for
 from .streaming import stream_plane
@@ -19,22 +21,28 @@ _REPAIR_BLOCK = 8
 _UNREADABLE_COLOUR = (200, 140, 190)
 
 
-def build_overview(planes: Sequence[Plane], mpp: Mpp | None) -> Raster[np.uint8]:
-    """What one plane cannot give is taken from a finer one, or else painted like tissue."""
-    base = planes[0].level
-    finest, coarsest = _cell_limits(max(base.width, base.height), mpp)
-    cheapest, *finer = planes_for(planes, coarsest)
-    shrink = math.ceil(finest / TOLERANCE / cheapest.level.downsample)
-    cell = cheapest.level.downsample * shrink
-    width, height = math.ceil(base.width / cell), math.ceil(base.height / cell)
-    picture = Raster(np.empty((height, width, 3), np.uint8), cell)
+def build_overview(file: SlideFile, mpp: Mpp | None) -> tuple[Raster[np.uint8], float]:
+    """The picture, and the share of it that lay on corrupt tiles.
 
+    What one level cannot give is taken from a finer one, or else painted like tissue.
+    """
+    base = file.levels[0]
+    finest, coarsest = _cell_limits(max(base.width, base.height), mpp)
+    planes = _one_for_each_level(planes_for(file.planes, coarsest), file.levels)
+    shrink = math.ceil(finest / TOLERANCE / planes[0].level.downsample)
+    cell = planes[0].level.downsample * shrink
+    width, height = math.ceil(base.width / cell), math.ceil(base.height / cell)
     block = _REPAIR_BLOCK * max(1, min(_BLOCK_READ // shrink, _SHORTEST) // _REPAIR_BLOCK)
-    failed = _paint(picture, cheapest, _lattice(width, height, block), block)
+    padded = (height + -height % block, width + -width % block, 3)
+    canvas = Raster(np.empty(padded, np.uint8), cell)
+
+    failed = _paint(canvas, planes[0], _lattice(width, height, block), block)
     failed = (failed[:, None] + _lattice(block, block, _REPAIR_BLOCK)).reshape(-1, 2)
-    for plane in (cheapest, *finer):
-        failed = _paint(picture, plane, failed, _REPAIR_BLOCK)
-    return picture
+    failed = _paint(canvas, planes[0], failed, _REPAIR_BLOCK)
+    damage = min(1.0, len(failed) * _REPAIR_BLOCK**2 / (width * height))
+    for plane in planes[1:]:
+        failed = _paint(canvas, plane, failed, _REPAIR_BLOCK)
+    return Raster(canvas.values[:height, :width].copy(), cell), damage
 
 
 def looks_fluorescent(overview: Image) -> bool:
@@ -53,18 +61,25 @@ def _cell_limits(extent: int, mpp: Mpp | None) -> tuple[float, float]:
     return finest, max(2 * cell, finest)
 
 
+def _one_for_each_level(planes: Sequence[Plane], levels: Sequence[Level]) -> list[Plane]:
+    """The first of those that come from the same stored tiles, and so fail together."""
+    starts = [level.downsample / TOLERANCE for level in levels]
+    groups = groupby(planes, lambda plane: bisect(starts, plane.level.downsample))
+    return [next(group) for _, group in groups]
+
+
 def _lattice(width: int, height: int, step: int) -> Corners:
     return np.mgrid[0:width:step, 0:height:step].reshape(2, -1).T
 
 
-def _paint(picture: Raster[np.uint8], plane: Plane, corners: Corners, block: int) -> Corners:
-    """Fill square blocks of the picture, and return the corners of those that were unreadable."""
+def _paint(canvas: Raster[np.uint8], plane: Plane, corners: Corners, block: int) -> Corners:
+    """Fill square blocks of the canvas, and return the corners of those that were unreadable."""
     failed = np.zeros(len(corners), np.bool_)
-    xy = corners * np.float64(picture.cell)
-    for batch in stream_plane(plane, xy, block * picture.cell, block, batch_size=1):
-        (x, y), pixels = corners[batch.rows[0]], batch.patches[0]
-        target = picture.values[y : y + block, x : x + block]
+    blocks = canvas.values.reshape(len(canvas.values) // block, block, -1, block, 3)
+    xy, batch_size = corners * np.float64(canvas.cell), (_SHORTEST // block) ** 2
+    for batch in stream_plane(plane, xy, block * canvas.cell, block, batch_size):
+        columns, rows = (corners[batch.rows] // block).T
+        batch.patches[~batch.readable] = _UNREADABLE_COLOUR
+        blocks[rows, :, columns] = batch.patches
         failed[batch.rows] = ~batch.readable
-        height, width = target.shape[:2]
-        target[:] = pixels[:height, :width] if batch.readable[0] else _UNREADABLE_COLOUR
     return corners[failed]

@@ -23,6 +23,9 @@ def planes_for(planes: Sequence[Plane], downsample: float) -> list[Plane]:
 
 def resample(source: Image, out: Image) -> None:
     """Bicubic keeps sharpness near the same size. Beyond that, only averaging avoids aliasing."""
+    if source.shape == out.shape:
+        out[:] = source
+        return
     height, width = out.shape[:2]
     method = cv2.INTER_CUBIC if len(source) <= height * _MILD_SHRINK else cv2.INTER_AREA
     cv2.resize(source, (width, height), dst=out, interpolation=method)

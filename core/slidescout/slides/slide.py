@@ -23,13 +23,16 @@ from slidescout_contracts import (
 from slidescout_contracts.reading import Level, Plane, SlideFile
 
 from ..registry import Registry
+from .names import find_slides
 from .opening import open_file
 from .overview import build_overview, looks_fluorescent
+from .refusals import not_brightfield
 from .resampling import planes_for
 from .scale import choose_mpp
-from .streaming import Batch, stream_plane
+from .streaming import Batch, Flag, stream_plane
 
 _WIDEST_READ = 16_384
+_LONGEST_SIDE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,14 @@ class Slide:
     def __init__(self, path: Path, file: SlideFile, mpp: float | None = None) -> None:
         self.path = path
         self._file = file
+        self.overview_damage = 0.0
+        """The share of the last overview that lay on corrupt tiles, and was redrawn or guessed."""
         base = file.levels[0]
+        if max(base.width, base.height) > _LONGEST_SIDE:
+            raise SlideError(
+                f"{path}: at {base.width:,} x {base.height:,} px it is over the limit of "
+                f"{_LONGEST_SIDE:,} px a side. Save a part of it."
+            )
         self.info = SlideInfo(
             Pixels(base.width),
             Pixels(base.height),
@@ -95,20 +105,23 @@ class Slide:
         return patches
 
     def stream(
-        self, xy: ArrayLike, size_px: int, mpp: float, batch_size: int, threads: int | None = None
+        self,
+        xy: ArrayLike,
+        size_px: int,
+        mpp: float,
+        batch_size: int,
+        threads: int | None = None,
+        flag: Flag | None = None,
     ) -> Generator[Batch, None, None]:
         """The same patches in file order, read ahead on threads. Only the last batch is short."""
         plane, side = self._source(size_px, mpp)
-        return stream_plane(plane, _as_corners(xy), side, size_px, batch_size, threads)
+        return stream_plane(plane, _as_corners(xy), side, size_px, batch_size, threads, flag)
 
     def overview(self) -> Raster[np.uint8]:
         """The whole slide in RGB, at low resolution. A fluorescence slide is refused."""
-        overview = build_overview(self._file.planes, self.info.mpp)
+        overview, self.overview_damage = build_overview(self._file, self.info.mpp)
         if looks_fluorescent(overview.values):
-            raise SlideError(
-                f"{self.path}: not a brightfield slide: it is dark all over, like a fluorescence "
-                "scan. Give a brightfield scan, such as H&E."
-            )
+            raise not_brightfield(self.path, "it is dark all over, like a fluorescence scan")
         return overview
 
     def _source(self, size_px: int, mpp: float) -> tuple[Plane, Pixels]:
@@ -130,10 +143,13 @@ class Slide:
 def open_slide(
     path: str | PathLike[str], mpp: float | None = None, registry: Registry | None = None
 ) -> Slide:
-    """Open a slide. `mpp` overrides the scale that the file states."""
-    file = open_file(Path(path), registry or Registry.installed())
+    """Open a slide's file, or a folder of one slide. `mpp` overrides the scale that it states."""
+    path, registry = Path(path), registry or Registry.installed()
+    if path.is_dir() and len(inside := find_slides([path], registry)) == 1:
+        path = inside[0]
+    file = open_file(path, registry)
     try:
-        return Slide(Path(path), file, mpp)
+        return Slide(path, file, mpp)
     except BaseException:
         file.close()
         raise

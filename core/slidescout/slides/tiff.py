@@ -1,4 +1,4 @@
-"""Finds where a TIFF file keeps its tiles, and whether the file is all there."""
+"""Finds where a TIFF file keeps its pixels, and whether the file is all there."""
 
 import logging
 import math
@@ -11,52 +11,70 @@ import tifffile
 from numpy.typing import NDArray
 
 from slidescout_contracts import SlideError
+from slidescout_contracts.reading import Image
+
+from .refusals import damaged
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # OpenSlide aborts the process if it cannot allocate a tile.
-_MOST_TILE_PIXELS = 8192 * 8192
+_LONGEST_TILE = 8192
+_RAW_STRIP_ROWS = 32
 
 # Without a handler, its remarks on a damaged file are printed on top of our one line.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, eq=False)
-class TiledImage:
+class TiffImage:
+    """One directory. Its strips, if it has no tiles, count as one column of tiles."""
+
+    page: tifffile.TiffPage
     size: tuple[int, int]
     tile: tuple[int, int]
     offsets: NDArray[np.int64]
+    """`[parts, rows, columns]`. There is one part, or one for each channel."""
     lengths: NDArray[np.int64]
     """Zero for a tile that was not scanned."""
-    compression: int
-    photometric: int
-    is_plain: bool
-    """Whether it has three interleaved 8-bit channels, and every tile is listed."""
-    jpeg_tables: bytes
+    reduced: tuple["TiffImage", ...]
+    """Its own sub-directories, which is where OME-TIFF keeps a pyramid."""
+
+    def decode(self, data: bytes) -> Image:
+        """One tile or strip, by tifffile."""
+        page = self.page
+        if _is_one_raw_block(page):
+            return np.frombuffer(data, np.uint8).reshape(-1, *page.shaped[-2:])
+        try:
+            pixels = page.decode(data, 0)[0]
+        except tifffile.TiffFileError:  # The last strip may be short.
+            pixels = page.decode(data, self.offsets[0].size - 1)[0]
+        return np.asarray(pixels, np.uint8)[0]
 
 
-def tiled_images(path: Path) -> list[TiledImage]:
-    """The tiled images of a TIFF file, or none for any other file. A cut-off file is refused."""
+def read_tiff(path: Path) -> list[TiffImage]:
+    """The images of a TIFF file, or none for any other file. A cut-off file is refused."""
     with path.open("rb") as file:
         if file.read(4) not in _SIGNATURES:
             return []
-    damaged = SlideError(f"{path}: the file is truncated or damaged. Copy it again.")
     try:
         with tifffile.TiffFile(path) as tiff:
-            pages = [page.aspage() for page in tiff.pages]
-            images = [_describe(page) for page in pages if page.is_tiled]
-            whole = bool(pages) and _directories_end_properly(tiff)
+            images = [_describe(page.aspage(), top=True) for page in tiff.pages]
+            whole = bool(images) and _directories_end_properly(tiff)
     except Exception as error:  # tifffile raises all kinds on a malformed file.
-        raise damaged from error
-    size = path.stat().st_size
-    if not whole or not all(_is_sound(image, size) for image in images):
-        raise damaged
+        raise damaged(path) from error
+    size, everything = path.stat().st_size, [it for top in images for it in (top, *top.reduced)]
+    if not whole or not all(_lies_within(image, size) for image in everything):
+        raise damaged(path)
+    if any(math.prod(image.tile) > _LONGEST_TILE**2 for image in everything):
+        raise SlideError(
+            f"{path}: it is stored in pieces of over {_LONGEST_TILE:,} x {_LONGEST_TILE:,} px. "
+            "Save it with smaller tiles."
+        )
     return images
 
 
-def _is_sound(image: TiledImage, file_size: int) -> bool:
+def _lies_within(image: TiffImage, file_size: int) -> bool:
     starts, ends = image.offsets, image.offsets + image.lengths
-    in_file = (starts >= 0) & (starts <= ends) & (ends <= file_size)
-    return bool(in_file.all()) and math.prod(image.tile) <= _MOST_TILE_PIXELS
+    return bool(((starts >= 0) & (starts <= ends) & (ends <= file_size)).all())
 
 
 def _directories_end_properly(tiff: tifffile.TiffFile) -> bool:
@@ -66,17 +84,28 @@ def _directories_end_properly(tiff: tifffile.TiffFile) -> bool:
     return struct.unpack(tiff.tiff.offsetformat, pointer) == (0,)
 
 
-def _describe(page: tifffile.TiffPage) -> TiledImage:
+def _is_one_raw_block(page: tifffile.TiffPage) -> bool:
+    return page.is_final and not page.is_tiled and page.imagedepth == 1
+
+
+def _describe(page: tifffile.TiffPage, top: bool = False) -> TiffImage:
+    parts, _, height, width, _ = page.shaped
+    tile = (page.tilewidth, page.tilelength) if page.is_tiled else (width, page.rowsperstrip)
     offsets, lengths = np.array([page.dataoffsets, page.databytecounts], np.int64)
-    rows, columns = -(-page.imagelength // page.tilelength), -(-page.imagewidth // page.tilewidth)
-    layout = (page.samplesperpixel, page.bitspersample, page.planarconfig, len(offsets))
-    return TiledImage(
-        size=(page.imagewidth, page.imagelength),
-        tile=(page.tilewidth, page.tilelength),
-        offsets=offsets,
-        lengths=lengths,
-        compression=page.compression,
-        photometric=page.photometric,
-        is_plain=layout == (3, 8, tifffile.PLANARCONFIG.CONTIG, rows * columns),
-        jpeg_tables=page.jpegtables or b"",
+    if _is_one_raw_block(page) and page.nbytes <= page.parent.filehandle.size:
+        # It may be cut anywhere, and need not be read whole.
+        tile, row_bytes = (width, _RAW_STRIP_ROWS), page.nbytes // (parts * height)
+        tops = np.arange(0, height, _RAW_STRIP_ROWS)
+        offsets = offsets[0] + (np.arange(parts)[:, None] * height + tops) * row_bytes
+        lengths = np.tile(np.diff(tops, append=height), parts) * row_bytes
+    grid = (parts, -(-height // tile[1]), -(-width // tile[0]))
+    below = page.subifds or () if top else ()
+    reduced = tuple(_describe(_page_at(page.parent, offset)) for offset in below)
+    return TiffImage(
+        page, (width, height), tile, offsets.reshape(grid), lengths.reshape(grid), reduced
     )
+
+
+def _page_at(tiff: tifffile.TiffFile, offset: int) -> tifffile.TiffPage:
+    tiff.filehandle.seek(offset)
+    return tifffile.TiffPage(tiff, index=0)
