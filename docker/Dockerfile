@@ -1,13 +1,8 @@
 # Targets: gpu (the default), train and cpu. See docs/docker.md.
-ARG BASE=docker.io/library/debian:bookworm-slim
+ARG BASE=python:3.14-slim
 
 FROM $BASE AS python
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates python3-venv \
-    && apt-get clean \
-    && rm -rf /var/lib/apt/lists/* \
-    && python3 -m venv /opt/slidescout \
-    && install -d -m 1777 /data
+RUN python3 -m venv /opt/slidescout && install -d -m 1777 /data
 # HOME and USER serve a uid that has no account: caches need the one, and torch the other.
 ENV PATH=/opt/slidescout/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
     HOME=/tmp \
@@ -19,7 +14,7 @@ ENV PATH=/opt/slidescout/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/
     ORT_DISABLE_TELEMETRY=1 \
     HF_HUB_DISABLE_TELEMETRY=1
 WORKDIR /data
-# Process 1 ignores a signal that it has no handler for, and Python always has one for this.
+# Process 1 ignores a signal that it has no handler for, and Python always has one for SIGINT.
 STOPSIGNAL SIGINT
 ENTRYPOINT ["slidescout"]
 CMD ["--help"]

@@ -2,7 +2,7 @@
 # Builds and checks the images, with Docker or, given ENGINE=buildah, without a daemon.
 #
 #   docker/image.sh build gpu|train|cpu [OPTION...]   makes slidescout:TARGET; options go to the engine
-#   docker/image.sh check gpu|train|cpu               runs the demo in it, on the CPU
+#   docker/image.sh check gpu|train|cpu               runs the demo and a read-only slide in it, on the CPU
 #   docker/image.sh base                              makes a base image where no registry is in reach
 #
 # BASE names the base image.
@@ -16,37 +16,20 @@ scratch=$(mktemp -d)
 container=
 trap '[[ -z $container ]] || buildah rm "$container" >/dev/null; rm -rf --one-file-system "$scratch"' EXIT
 
+# Debian, and a copy of this host's Python, which has to be one that can be moved (conda's or uv's).
 base() {
-    debootstrap --variant=minbase bookworm "$scratch/root" >&2
-    rm -rf "$scratch"/root/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*,usr/share/{locale,man}/*}
+    local root=$scratch/root
+    debootstrap --variant=minbase --include=ca-certificates trixie "$root" >&2
+    rm -rf "$root"/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*,usr/share/{doc,locale,man}/*}
+    cp -a "$("${PYTHON:-python3}" -c 'import sys; print(sys.base_prefix)')/." "$root/usr/local"
     if [[ $engine == docker ]]; then
-        tar -C "$scratch/root" -c . | docker import - "$own_base" >&2
+        tar -C "$root" -c . | docker import - "$own_base" >&2
     else
         container=$(buildah from scratch)
-        buildah add --quiet "$container" "$scratch/root" / >&2
+        buildah add --quiet "$container" "$root" / >&2
         buildah commit --quiet "$container" "$own_base" >&2
     fi
     echo "$own_base"
-}
-
-# Lends this host's PIP_* settings, and the files that they name, to the build alone.
-lend_pip_settings() {
-    local setting variable place
-    echo "[global]" >"$scratch/pip.conf"
-    for setting in cert index-url extra-index-url find-links default-timeout; do
-        variable=PIP_$(tr a-z- A-Z_ <<<"$setting")
-        [[ -n ${!variable:-} ]] || continue
-        echo "$setting = ${!variable}" >>"$scratch/pip.conf"
-    done
-    for place in ${PIP_FIND_LINKS:-}; do
-        [[ $place != /* || ! -d $place ]] || options+=(--volume "$place:$place:ro")
-    done
-    if [[ -n ${PIP_CERT:-} ]]; then
-        # Not at its own path, where installing the image's certificates would have to replace it.
-        sed -i 's|^cert = .*|cert = /run/pip.crt|' "$scratch/pip.conf"
-        options+=(--volume "$PIP_CERT:/run/pip.crt:ro")
-    fi
-    options+=(--volume "$scratch/pip.conf:/etc/pip.conf:ro")
 }
 
 build() {
@@ -55,19 +38,34 @@ build() {
     if [[ $engine == buildah ]]; then
         options+=(--format docker)
         [[ ${BASE:-} != localhost/* ]] || options+=(--pull-never)
-        lend_pip_settings
+        # For a host behind a proxy. Mounts serve the build alone, and stay out of the image.
+        if [[ -n ${PIP_CERT:-} ]]; then
+            printf '[global]\ncert = /run/pip.crt\n' >"$scratch/pip.conf"
+            options+=(--volume "$PIP_CERT:/run/pip.crt:ro" --volume "$scratch/pip.conf:/etc/pip.conf:ro")
+        fi
     fi
     "$engine" build "${options[@]}" "${@:2}" .
 }
 
-# As a uid with no account and no home, and with no network.
 check() {
-    local image=slidescout:$1 options=(--user 54321:54321) demo=(demo --device cpu --out /data/demo)
+    image=slidescout:$1
+    [[ $engine == docker ]] || container=$(buildah from --pull-never "$image")
+    install -d -m 777 "$scratch"/{slides,results}
+    inside rw demo --device cpu --out /slides
+    inside ro run /slides/synthetic-demo.tiff --device cpu --seed 1 --out /results
+    test -s "$scratch/results/synthetic-demo/report.html"
+    # Only their owner, or root, can remove the results.
+    program=find inside rw /slides /results -mindepth 1 -delete
+}
+
+# Runs slidescout as a uid with no account and no home, and with no network.
+inside() {
+    local options=(--user 54321:54321 -v "$scratch/slides:/slides:$1" -v "$scratch/results:/results")
     if [[ $engine == docker ]]; then
-        docker run --rm --network none "${options[@]}" "$image" "${demo[@]}"
+        docker run --rm --network none --read-only --tmpfs /tmp "${options[@]}" \
+            --entrypoint "${program:-slidescout}" "$image" "${@:2}"
     else
-        container=$(buildah from --pull-never "$image")
-        unshare --net buildah run "${options[@]}" "$container" -- slidescout "${demo[@]}"
+        unshare --net buildah run "${options[@]}" "$container" -- "${program:-slidescout}" "${@:2}"
     fi
 }
 

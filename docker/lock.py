@@ -1,4 +1,4 @@
-"""Pins every package of every image, from pyproject.toml: `make locks`.
+"""Pins every package of every image, from pyproject.toml: `python docker/lock.py`, with uv.
 
 Existing pins are kept where they still fit. Arguments go to uv, as in `--upgrade-package numpy`.
 """
@@ -12,9 +12,13 @@ from packaging.requirements import Requirement
 
 LOCKS = Path(__file__).with_name("locks")
 PYPROJECT = Path(__file__).parents[1] / "pyproject.toml"
-IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64", "python_version": "3.11"}
+IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64", "python_version": "3.14"}
 # The largest is first, and binds the others, so that a package has one version in all images.
-EXTRAS = {"train": ["cuda", "cluster", "train"], "gpu": ["cuda", "cluster"], "cpu": []}
+EXTRAS = {
+    "train": ["cuda", "cluster", "dicom", "train"],
+    "gpu": ["cuda", "cluster", "dicom"],
+    "cpu": [],
+}
 
 
 def requirements(target: str) -> list[Requirement]:
@@ -36,8 +40,8 @@ def requirements(target: str) -> list[Requirement]:
 def lock(target: str, *options: str) -> None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--quiet", "--no-annotate"]
     command += ["--python-version", IMAGE["python_version"], "--only-binary", ":all:"]
-    command += ["--python-platform", "x86_64-manylinux_2_36"]
-    command += ["--custom-compile-command", "make locks"]
+    command += ["--python-platform", "x86_64-manylinux_2_40"]
+    command += ["--custom-compile-command", "python docker/lock.py"]
     command += ["--output-file", str(LOCKS / f"{target}.txt"), *options]
     subprocess.run(command, input="\n".join(map(str, requirements(target))), text=True, check=True)
 
