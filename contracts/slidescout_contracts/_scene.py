@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._annotations import Annotations
+from ._cover import Cover
 from ._geometry import Raster, SlideGeometry
 from ._units import Corners, Mask, Pixels, Points
+
+_MOST_INK = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,8 @@ class Scene:
         return np.rint(centres - self.patch_side / 2).astype(np.int64)
 
     def on_tissue(self, xy: Corners) -> Mask:
-        """Which patches have their centre on the slide and hold enough tissue."""
-        enough = self._tissue_share(xy[:, 0], xy[:, 1]) >= self.min_tissue
-        return enough & self.geometry.contains(self.centres(xy))
+        """Which patches have their centre on the slide, hold enough tissue and are clear of ink."""
+        return self._usable(xy[:, 0], xy[:, 1]) & self.geometry.contains(self.centres(xy))
 
     def lattice(self, step: Pixels) -> Raster[np.bool_]:
         """Which of the patches that start every `step` pixels are on tissue.
@@ -42,7 +44,7 @@ class Scene:
             np.arange(0, max(extent - self.patch_side / 2, 1), step)
             for extent in (self.geometry.width, self.geometry.height)
         )
-        on_tissue = self._tissue_share(x[None, :], y[:, None]) >= self.min_tissue
+        on_tissue = self._usable(x[None, :], y[:, None])
         on_tissue &= self.patch_side / 2 < min(self.geometry.width, self.geometry.height)
         margin = (self.patch_side - step) / 2
         return Raster(on_tissue, step, (margin, margin))
@@ -52,23 +54,16 @@ class Scene:
         """The lattice of patches that lie edge to edge: what a tile-by-tile run classifies."""
         return self.lattice(self.patch_side)
 
-    def _tissue_share(self, x: NDArray[np.number], y: NDArray[np.number]) -> NDArray[np.float64]:
-        rows, columns = self.tissue.values.shape
-        left, right = self._cells_spanned(x - self.tissue.origin[0], columns)
-        top, bottom = self._cells_spanned(y - self.tissue.origin[1], rows)
-        total = self._summed_tissue
-        cells = total[bottom, right] - total[top, right] - total[bottom, left] + total[top, left]
-        return cells / ((right - left) * (bottom - top))
-
-    def _cells_spanned(
-        self, start: NDArray[np.number], limit: int
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The first and past-the-last mask cell of each patch along one axis; never none."""
-        first = np.rint(start / self.tissue.cell).astype(np.intp).clip(0, limit - 1)
-        end = np.rint((start + self.patch_side) / self.tissue.cell).astype(np.intp)
-        return first, end.clip(first + 1, limit)
+    def _usable(self, x: NDArray[np.number], y: NDArray[np.number]) -> Mask:
+        usable = self._tissue_cover.share(x, y) >= self.min_tissue
+        if self._ink_cover:
+            usable &= self._ink_cover.share(x, y) <= _MOST_INK
+        return usable
 
     @cached_property
-    def _summed_tissue(self) -> NDArray[np.int32]:
-        padded = np.pad(self.tissue.values, ((1, 0), (1, 0)))
-        return padded.cumsum(axis=1, dtype=np.int32).cumsum(axis=0, dtype=np.int32)
+    def _tissue_cover(self) -> Cover:
+        return Cover(self.tissue, self.patch_side)
+
+    @cached_property
+    def _ink_cover(self) -> Cover | None:
+        return Cover(self.ink, self.patch_side) if self.ink and self.ink.values.any() else None

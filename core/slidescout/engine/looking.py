@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from slidescout_contracts import Classifier, Corners, Mask, ModelError, Probabilities, SlideError
+from slidescout_contracts import Classifier, Corners, ModelError, Probabilities, SlideError
+from slidescout_contracts.quality import Condition, Conditions
 
 if TYPE_CHECKING:
     from ..slides.slide import Slide
@@ -42,22 +43,27 @@ class Microscope:
     seconds: float = 0.0
     """The time spent so far on reading and classifying, which overlap."""
 
-    def __call__(self, xy: Corners) -> tuple[Probabilities, Mask]:
+    def __call__(self, xy: Corners) -> tuple[Probabilities, Conditions]:
+        from ..tissue.focus import Focus  # OpenCV is slow to import.
+
         start = time.perf_counter()
         card = self.model.card
         probabilities = np.zeros((len(xy), len(card.classes)), np.float32)
-        readable = np.zeros(len(xy), bool)
+        conditions = np.zeros(len(xy), np.uint8)
         self.progress.expect(len(xy))
-        batches = self.slide.stream(xy, card.patch_px, card.mpp, self.model.runtime.batch_size)
+        focus = Focus.at(card.mpp, self.slide.geometry.mpp)
+        batches = self.slide.stream(
+            xy, card.patch_px, card.mpp, self.model.runtime.batch_size, flag=focus.is_blurred
+        )
         with closing(batches), closing(_classified(batches, self.model)) as classified:
             for batch, found in classified:
                 probabilities[batch.rows] = found
-                readable[batch.rows] = batch.readable
+                conditions[batch.rows] = np.where(batch.flagged, Condition.BLURRED, batch.readable)
                 self.progress.advance(len(batch.rows))
-        if not np.isfinite(probabilities[readable]).all():
+        if not np.isfinite(probabilities[conditions != Condition.UNREADABLE]).all():
             raise ModelError("the model gave NaN for some patches. Try --precision fp32.")
         self.seconds += time.perf_counter() - start
-        return probabilities, readable
+        return probabilities, conditions
 
 
 def _classified(

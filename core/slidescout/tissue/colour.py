@@ -1,14 +1,18 @@
 """Finds tissue by how its colour differs from the glass."""
 
+import math
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
 
 from slidescout_contracts import Mask, Microns, Raster, SlideGeometry
+from slidescout_contracts.quality import TissueAndInk
 from slidescout_contracts.reading import Image
 
 from . import shapes
+from .ink import find_ink
 from .options import ColourOptions
 
 _DIMMEST_GLASS = 190
@@ -16,14 +20,15 @@ _MOST_GLASS_TINT, _MOST_GLASS_PINK = 20, 9
 _LEAST_GLASS_SHARE = 0.02
 # Otsu's threshold splits dark from pale tissue if it can, so it may only move within this range.
 _STAIN_THRESHOLDS = (5, 8)
-_BLACK = 30
-# Dark tissue is strongly coloured. Black ink, even over tissue, is close to grey.
-_BRIGHTEST_INK, _MOST_INK_TINT = 120, 28
+_MOST_GREY_TINT, _VIVID = 0.2, 20
+_FAINTEST_THREAD, _LEAST_THREAD_SHARE = 8, 0.2
+_LACE_RADIUS = Microns(150)
+_BLACK = 12
 _FAT_CELL_RADIUS = Microns(50)
-_THINNEST_STROKE_RADIUS = Microns(25)
-_INK_FRINGE = Microns(100)
+_THINNEST_BORDER_RADIUS = Microns(25)
+_FRINGE = Microns(100)
 _WIDEST_RADIUS = 12
-_MOST_CELLS = 3_000_000
+_MOST_CELLS, _COARSEST_CELL = 1_200_000, Microns(33)
 
 
 @dataclass(frozen=True)
@@ -31,37 +36,61 @@ class Colour:
     options: ColourOptions
 
     def detect(self, overview: Raster[np.uint8], geometry: SlideGeometry) -> Raster[np.bool_]:
-        overview = _manageable(overview)
+        overview = _manageable(overview, geometry)
 
         def radius(length: Microns) -> int:
             return min(max(1, round(geometry.pixels(length) / overview.cell)), _WIDEST_RADIUS)
 
-        red, green, blue = _white_balanced(overview.values)
-        brightest = np.maximum(np.maximum(red, green), blue)
-        stain = cv2.subtract(brightest, np.minimum(np.minimum(red, green), blue))
-        otsu, _ = cv2.threshold(stain, 0, 255, cv2.THRESH_OTSU)
-        stained = stain > int(np.clip(otsu, *_STAIN_THRESHOLDS))
-
-        greyish, foreign = stain < _MOST_INK_TINT, brightest < _BLACK
+        channels = _white_balanced(overview.values)
+        brightest, darkest = reduce(np.maximum, channels), reduce(np.minimum, channels)
+        border = shapes.reaching_the_edge(brightest < _BLACK)
+        border = shapes.grown(shapes.opened(border, radius(_THINNEST_BORDER_RADIUS)), 1)
+        ink = np.zeros_like(border)
         if self.options.drop_pen:
-            foreign |= (greyish & (brightest < _BRIGHTEST_INK)) | _is_green_or_blue(red, green)
-        foreign = shapes.opened(foreign, radius(_THINNEST_STROKE_RADIUS))
-        foreign |= shapes.grown(foreign, radius(_INK_FRINGE)) & greyish
+            image = np.asarray(cv2.merge(channels), np.uint8)
+            ink = find_ink(image, Microns(overview.cell * geometry.mpp))
+        foreign = ink | border
 
         cell_mm2 = geometry.mm2(overview.cell**2)
-        tissue = shapes.closed(stained & ~foreign, radius(_FAT_CELL_RADIUS))
+        stained = (_stained(brightest, darkest) | _lacy(channels, radius(_LACE_RADIUS))) & ~foreign
+        tissue = shapes.closed(stained, radius(_FAT_CELL_RADIUS))
         tissue = shapes.with_holes_filled(tissue, self.options.max_hole_mm2 / cell_mm2) & ~foreign
+        if foreign.any():
+            # A stroke leaves slivers of its own rim behind.
+            near = shapes.grown(foreign, radius(_FRINGE))
+            tissue &= ~near | shapes.opened(tissue, radius(_FAT_CELL_RADIUS))
         # A field of view that is itself no larger than a speck must not be lost.
         least = min(self.options.min_area_mm2 / cell_mm2, tissue.size / 10)
-        return overview.with_values(shapes.without_specks(tissue, least))
+        tissue = shapes.without_specks(tissue, least)
+        if border.any():
+            # A border is no ink, except that patches must keep clear of it where it meets tissue.
+            ink = (ink & ~border) | (border & shapes.grown(tissue, radius(_FRINGE)))
+        return TissueAndInk(tissue, overview.cell, overview.origin, ink=ink)
 
 
-def _manageable(overview: Raster[np.uint8]) -> Raster[np.uint8]:
-    """Halved if large: a patch still spans several cells, and the work is a quarter."""
-    if overview.values[..., 0].size <= _MOST_CELLS:
-        return overview
-    halved = cv2.resize(overview.values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return Raster(np.asarray(halved, np.uint8), 2 * overview.cell, overview.origin)
+def _stained(brightest: Image, darkest: Image) -> Mask:
+    stain = cv2.subtract(brightest, darkest)
+    otsu, _ = cv2.threshold(stain, 0, 255, cv2.THRESH_OTSU)
+    # Dirt and the edge of a coverslip have a tint too, but little for how dark they are.
+    grey = cv2.convertScaleAbs(cv2.bitwise_not(darkest), alpha=_MOST_GREY_TINT)
+    return (stain > int(np.clip(otsu, *_STAIN_THRESHOLDS))) & (stain > np.minimum(grey, _VIVID))
+
+
+def _lacy(channels: list[Image], radius: int) -> Mask:
+    """Fat: a net of membranes, each too thin to show a colour, which together are a little pink."""
+    red, green, _ = channels
+    dips = cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, np.ones((5, 5), np.uint8))
+    threads = (dips >= _FAINTEST_THREAD) & (green >= _DIMMEST_GLASS)
+    box = (2 * radius + 1,) * 2
+    crowded = cv2.blur(threads * np.uint8(255), box) > 255 * _LEAST_THREAD_SHARE
+    return threads & crowded & (cv2.blur(red, box) > cv2.blur(green, box))
+
+
+def _manageable(overview: Raster[np.uint8], geometry: SlideGeometry) -> Raster[np.uint8]:
+    """Shrunk if large, but only so far that a patch still spans several cells."""
+    wanted = math.ceil(math.sqrt(overview.values[..., 0].size / _MOST_CELLS))
+    factor = max(1, min(wanted, int(geometry.pixels(_COARSEST_CELL) / overview.cell)))
+    return Raster(shapes.shrunk(overview.values, factor), factor * overview.cell, overview.origin)
 
 
 def _white_balanced(image: Image) -> list[Image]:
@@ -78,8 +107,3 @@ def _white_balanced(image: Image) -> list[Image]:
         np.asarray(cv2.convertScaleAbs(channel, alpha=255 / level), np.uint8)
         for channel, level in zip(cv2.split(image), white, strict=True)
     ]
-
-
-def _is_green_or_blue(red: Image, green: Image) -> Mask:
-    """These inks absorb far more red than green. Haematoxylin and eosin do not."""
-    return green > cv2.convertScaleAbs(red, alpha=1.1, beta=4)

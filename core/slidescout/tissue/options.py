@@ -13,7 +13,7 @@ class ColourOptions(Options):
     max_hole_mm2: float = Field(0.5, ge=0)
     """Clear spaces up to this size, such as fat and lumens, belong to the tissue around them."""
     drop_pen: bool = True
-    """Leave out green, blue and black ink. Turn off for stains that are green or pure blue."""
+    """Leave out pen marks. Turn off for stains other than H&E, which can look like ink."""
 
 
 class BrightnessOptions(Options):
