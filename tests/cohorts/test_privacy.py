@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import psutil
 
-from tests.support.runs import statuses, strip
+from tests.support.painted import paint, small_layout
+from tests.support.runs import statuses
 
 AUDIT = """
 import os, sys
@@ -23,15 +24,14 @@ sys.addaudithook(note)
 """
 
 
-def test_a_default_run_opens_no_socket_and_leaves_nothing_but_results(painted, out, tmp_path):
+def test_a_default_run_opens_no_socket_and_leaves_nothing_but_results(out, tmp_path):
     home, site, log = tmp_path / "home", tmp_path / "site", tmp_path / "log"
     home.mkdir(), site.mkdir()
     (site / "sitecustomize.py").write_text(AUDIT)
     # Nothing is inherited: the tests' own switch for telemetry must not do the product's work.
     environment = {"HOME": home, "TMPDIR": home, "PYTHONPATH": site, "AUDIT_LOG": log}
-    slide = strip(tmp_path / "a.tiff")
+    slide = paint(tmp_path / "a.tiff", small_layout(), mpp=0.5)
     command = [sys.executable, "-m", "slidescout", "run", slide, "--out", out]
-    command += ["--model", painted.model]
 
     native = []  # Python's hook does not see the sockets of native code.
     with subprocess.Popen(command, cwd=home, env=environment | {"PATH": os.defpath}) as process:

@@ -101,6 +101,3 @@ def _require_usable_names(entries: Sequence[Entry]) -> None:
             raise ConfigError(f"{shown}: this path is not UTF-8 text. Rename it.")
     remedy = "Rename one, or list the slides in a manifest with the columns 'path' and 'alias'."
     require_distinct_names([it.path for it in entries], [it.name for it in entries], remedy)
-
-
-_expanded = expanded

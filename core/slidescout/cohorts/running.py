@@ -76,11 +76,11 @@ def _knowing_of_annotations(
     listed = next((entry.annotation for entry in cohort if entry.annotation), None)
     if config.annotations or not listed:
         return config
-    config = config.model_copy(update={"annotations": listed})
-    if unannotated(cohort):
-        host = PluginHost(registry or Registry.installed())
-        if Method(config, host).needs_annotations:
-            require_annotated(cohort)
+    knowing = config.model_copy(update={"annotations": listed})
+    if not unannotated(cohort):
+        return knowing
+    if Method(knowing, PluginHost(registry or Registry.installed())).needs_annotations:
+        require_annotated(cohort)
     return config
 
 

@@ -20,8 +20,6 @@ from slidescout_contracts.hosting.survey import Look, Survey
 
 from ..config.run import RunConfig
 
-_blamed_on = blamed_on
-
 
 class Method:
     def __init__(self, config: RunConfig, host: Host) -> None:
