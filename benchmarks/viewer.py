@@ -41,9 +41,10 @@ def main(cache: Path = CACHE, tiles: int = 20, slides: int = 2000) -> None:
             _copy(out, record, f"copy-{number}")
 
         print(f"{record.patches:,} patches, {slides:,} slides")
-        started = time.perf_counter()
+        started = _clocks()
         with viewing(out) as url:
-            print(f"start: {time.perf_counter() - started:.2f} s")
+            print("Each pair is milliseconds of wall time, then of CPU time.")
+            print(f"start: {_pair(_clocks() - started)}")
             for what, path in [
                 ("list of slides", ""),
                 ("opening the pyramid", f"slides/{name}"),
@@ -51,7 +52,7 @@ def main(cache: Path = CACHE, tiles: int = 20, slides: int = 2000) -> None:
                 ("first click", f"slides/{name}/patch/20000/12000"),
                 ("next click", f"slides/{name}/patch/21000/12000"),
             ]:
-                print(f"{what}: {_milliseconds(url + path):.0f} ms")
+                print(f"{what}: {_pair(_timed(url + path))}")
             print("| tiles | median | 95th percentile | median at the slowest zoom |")
             for what, path in [
                 ("tissue, pyramid", f"{name}/tissue"),
@@ -60,25 +61,33 @@ def main(cache: Path = CACHE, tiles: int = 20, slides: int = 2000) -> None:
                 ("patches", f"{name}/points/0123456"),
             ]:
                 times = _tile_times(f"{url}slides/{path}", record, tiles)
-                figures = np.median(times), np.percentile(times, 95), np.median(times, 1).max()
-                print(f"| {what} |", *(f"{each:.1f} ms |" for each in figures))
+                slowest = np.median(times, axis=1).max(axis=0)
+                figures = *np.percentile(times, [50, 95], axis=(0, 1)), slowest
+                print(f"| {what} |", *(f"{_pair(each)} |" for each in figures))
 
 
-def _tile_times(url: str, record: Record, tiles: int) -> list[list[float]]:
+def _tile_times(url: str, record: Record, tiles: int) -> list[list[np.ndarray]]:
     geometry = record.slide.geometry
     places = np.random.default_rng(0).integers((geometry.width, geometry.height), size=(tiles, 2))
     return [
-        [_milliseconds(f"{url}/{level}/{x}/{y}") for x, y in places // (TILE << level)]
-        for level in LEVELS
+        [_timed(f"{url}/{level}/{x}/{y}") for x, y in places // (TILE << level)] for level in LEVELS
     ]
 
 
-def _milliseconds(url: str) -> float:
-    started = time.perf_counter()
+def _clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def _pair(seconds: np.ndarray) -> str:
+    return ", ".join(f"{1000 * each:.1f}" for each in seconds)
+
+
+def _timed(url: str) -> np.ndarray:
+    started = _clocks()
     status, body = get(url)
     if status != 200:
         raise SystemExit(f"{url}: {body.decode()}")
-    return 1000 * (time.perf_counter() - started)
+    return _clocks() - started
 
 
 def _single_level(pyramid: Path) -> Path:

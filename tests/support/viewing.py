@@ -8,6 +8,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 from slidescout.viewer.run_view import RunView
 from slidescout.viewer.server import Viewer
 
+_DIRECT = build_opener(ProxyHandler({}))
+
 
 @contextmanager
 def viewing(folder, slides=()):
@@ -23,7 +25,7 @@ def viewing(folder, slides=()):
 def get(url, **headers):
     """The status and the body."""
     try:
-        with build_opener(ProxyHandler({})).open(Request(url, headers=headers)) as response:
+        with _DIRECT.open(Request(url, headers=headers)) as response:
             return response.status, response.read()
     except HTTPError as error:
         with error:

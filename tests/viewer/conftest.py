@@ -40,13 +40,14 @@ def strangers_overlays():
 
 @pytest.fixture(scope="session")
 def marked(tmp_path_factory, painted):
-    """A run of a slide that is glass but for one far square, an ordinary one and a broken one."""
+    """A run of a slide that is glass but for one far square, and of three more."""
     folder = tmp_path_factory.mktemp("marked")
     slides, out = folder / "slides", folder / "results"
     slides.mkdir()
     slide = write_pyramid(slides / "far.tiff", draw, WIDTH, HEIGHT, MPP)
     odd = "µ #2 {x} 50% <i>"
     shutil.copy(painted.slide, slides / f"{odd}.tiff")
+    write_pyramid(slides / "glass.tiff", draw, 600, 400, MPP)
     (slides / "torn.svs").write_text("not a slide")
     with pytest.raises(SystemExit, match="1"):
         main(["run", str(slides), f"--out={out}", f"--model={painted.model}", "--sampler=grid"])

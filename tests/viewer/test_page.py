@@ -73,6 +73,7 @@ def test_a_marker_in_the_far_corner_lands_on_its_tissue_at_every_zoom(page, mark
     assert_overlays_land_on_the_marker(page, marked, [-4.6, -4, -3, -2.3, -1, 0, 1, 2])
 
 
+@pytest.mark.slow
 def test_it_does_so_on_a_dense_screen_too(browser, marked):  # noqa: F811
     with (
         viewing(marked.out) as url,
@@ -136,6 +137,11 @@ def test_the_list_leads_to_each_slide_and_names_stay_text(page, marked):
     page.get_by_label("Tissue class").check()
     assert {"tumor", "stroma"} <= set(page.inner_text(".choice-legend:visible").split())
     page.wait_for_function(SETTLED)
+
+    page.fill("#search", "glass")
+    page.evaluate("() => { slideMap.zoomIn(); setTimeout(() => location.hash = 'glass', 50) }")
+    page.wait_for_selector("#panel :text('No tissue was found')")
+    page.click("#map")
 
     page.fill("#search", "failed")
     page.click("#slides a:visible")

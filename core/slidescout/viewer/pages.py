@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from shapely import to_geojson
 
 from slidescout_contracts import SlideError
 
@@ -32,7 +33,7 @@ def description(view: SlideView) -> dict[str, Any]:
         trouble = str(error)
     groups = overlays.by_caption()
     outlines = [
-        [{"colour": hex_colour(it.colour), "shape": it.geometry.__geo_interface__} for it in group]
+        [{"colour": hex_colour(it.colour), "shape": to_geojson(it.geometry)} for it in group]
         for group in groups.values()
     ]
     return {

@@ -15,6 +15,8 @@ from .tiles import TILE, Tile
 _SMALLEST_SQUARE = 24
 """A patch that would be fewer pixels wide is drawn as a dot."""
 _MARGIN = 8
+_RIM = 1
+"""A mark is 0 where clear, this on a dot's white rim, and then counts the stages."""
 
 
 class Patches:
@@ -25,7 +27,7 @@ class Patches:
         for index, stage in enumerate(self.stages):
             self._stage[stage.rows] = index
         solid = [(*rgb(stage.colour), 255) for stage in self.stages]
-        self._palette = np.array([(0, 0, 0, 0), *solid], np.uint8)
+        self._palette = np.array([(0,) * 4, (255,) * 4, *solid], np.uint8)
 
     def tile(self, tile: Tile, shown: Sequence[int]) -> NDArray[np.uint8]:
         """The patches of the stages with these indexes, the latest on top."""
@@ -37,7 +39,7 @@ class Patches:
         rows = rows[np.isin(self._stage[rows], shown)]
         centres = (np.column_stack([self._x[rows], self._y[rows]]) - tile.corner) / tile.step
         draw = _squares if as_squares else _dots
-        marks = draw(centres + _MARGIN, self._stage[rows] + 1, side)
+        marks = draw(centres + _MARGIN, self._stage[rows] + _RIM + 1, side)
         return self._palette[marks[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]]
 
     def nearest(self, x: float, y: float) -> tuple[Observations, float]:
@@ -57,8 +59,16 @@ def _blank() -> NDArray[np.uint8]:
 def _dots(centres: Points, numbers: NDArray[np.uint8], side: float) -> NDArray[np.uint8]:
     marks, (columns, rows) = _blank(), centres.astype(np.intp).T
     marks[rows, columns] = numbers
-    width = 2 * int(np.clip(side / 4, 1, 3)) + 1
-    return cv2.dilate(marks, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width)))
+    radius = int(np.clip(side / 3, 1, 3))
+    dots = np.asarray(cv2.dilate(marks, _disc(radius)), np.uint8)
+    if side >= 2 * radius + 3:
+        dots[(dots == 0) & (cv2.dilate(marks, _disc(radius + 1)) > 0)] = _RIM
+    return dots
+
+
+def _disc(radius: int) -> NDArray[np.uint8]:
+    rows, columns = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    return (np.hypot(rows, columns) < radius + 0.5).astype(np.uint8)
 
 
 def _squares(centres: Points, numbers: NDArray[np.uint8], side: float) -> NDArray[np.uint8]:

@@ -1,6 +1,6 @@
 """What the server answers. A name in a URL is only ever a key, never part of a path."""
 
-from collections.abc import Callable
+from collections.abc import Buffer, Callable
 from importlib.resources import files
 from typing import Any
 
@@ -33,9 +33,9 @@ def routes(run: RunView) -> bottle.Bottle:
         return run[name]
 
     def static(name: str, ending: str) -> bytes:
-        if not (file := _FILES.get(f"{name}.{ending}")):
+        if (file := f"{name}.{ending}") not in _FILES:
             bottle.abort(404, "There is no such page.")
-        return _as(f"{_TYPES[ending]}; charset=utf-8", file.read_bytes())
+        return _as(f"{_TYPES[ending]}; charset=utf-8", _FILES[file].read_bytes())
 
     def tissue(name: str, **place: int) -> bytes:
         view = slide(name)
@@ -81,9 +81,9 @@ def _tile(view: SlideView, tile: Tile, finest: int = _FINEST_LEVEL) -> Tile:
     return tile
 
 
-def _as(content_type: str, content: bytes) -> bytes:
+def _as(content_type: str, content: Buffer) -> bytes:
     bottle.response.content_type = content_type
-    return content
+    return bytes(content)
 
 
 def _with_messages(answer: Callable[..., Any]) -> Callable[..., Any]:

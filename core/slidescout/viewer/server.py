@@ -1,6 +1,7 @@
 """Serves a run to whoever has its address, and to nobody else."""
 
 import secrets
+import sys
 from socketserver import ThreadingMixIn
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
@@ -44,6 +45,11 @@ class Viewer(ThreadingMixIn, WSGIServer):
         app.default_error_handler = _as_text
         app.add_hook("before_request", self._admit)
         self.set_app(app)
+
+    def handle_error(self, *request: Any) -> None:
+        """A browser drops the requests for tiles that have left its view."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(*request)
 
     def _admit(self) -> None:
         # Any port will do, since Docker and SSH may map it to another.

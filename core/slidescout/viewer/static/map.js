@@ -39,6 +39,12 @@ export class SlideMap extends L.Map {
       maxNativeZoom: -finestLevel - DENSE,
       updateWhenZooming: false,
       ...options,
-    });
+    }).on("tileloadstart", joinSeams);
   }
+}
+
+// Leaflet gives each tile a 3D layer of its own, and between whole zooms the seams would show.
+function joinSeams({ tile }) {
+  const { x, y } = L.DomUtil.getPosition(tile);
+  Object.assign(tile.style, { transform: "none", left: `${x}px`, top: `${y}px` });
 }

@@ -4,6 +4,7 @@ import { SlideMap } from "./map.js";
 
 // From the first of these µm per screen pixel to the second, an overlay fades so that cells show.
 const [FADE_FROM, FADE_TO, FAINTEST] = [4, 1, 0.3];
+const LONGEST_ZOOM_MS = 500;
 
 const panel = document.querySelector("#panel");
 const inputs = (selector) => [...panel.querySelectorAll(selector)];
@@ -25,10 +26,12 @@ export async function showSlide(name, signal, say) {
   panel.innerHTML = slide.panel;
   const element = L.DomUtil.create("div", "", document.querySelector("#map"));
   const map = new SlideMap(element, slide.geometry);
+  // For the browser's console, and for tests.
   window.slideMap = map;
   signal.addEventListener("abort", () => {
-    map.remove();
     element.remove();
+    // Leaflet fails if it is removed while it zooms.
+    setTimeout(() => map.remove(), LONGEST_ZOOM_MS);
   });
 
   if (!slide.trouble) {
@@ -67,7 +70,7 @@ function switchLayers(map, url) {
 
 function switchOutlines(map, groups) {
   const line = (shape, color, weight) =>
-    L.geoJSON(shape, { style: { color, weight, fill: false }, interactive: false });
+    L.geoJSON(JSON.parse(shape), { style: { color, weight, fill: false }, interactive: false });
   for (const box of inputs("[name=outline]")) {
     const group = groups[box.value];
     const lines = L.layerGroup([
