@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from slidescout.engine.method import Findings
 from slidescout.registry import Registry
 from slidescout_contracts import Raster
+from slidescout_contracts.hosting.findings import Findings
 from slidescout_plugins.aggregators.roi import roi_of
 from slidescout_plugins.spatial.outlines import inside
 from tests.support.scenes import SIDE, STROMA, TUMOUR, dice, examine, roi_mask

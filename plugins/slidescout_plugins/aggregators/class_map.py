@@ -20,7 +20,16 @@ from ..spatial.maps import nearest_map
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Tol.
 ROLE_COLOURS = {TUMOUR: ("#d55e00", "#882255"), STROMA: ("#0072b2", "#56b4e9")}
-OTHER_COLOURS = ("#f0e442", "#555555", "#dddddd", "#332288", "#009e73", "#cc79a7", "#e69f00")
+OTHER_COLOURS = (
+    "#f0e442",
+    "#009e73",
+    "#cc79a7",
+    "#332288",
+    "#e69f00",
+    "#999933",
+    "#44aa99",
+    "#555555",
+)
 
 
 class ClassMapOptions(Options):

@@ -22,6 +22,7 @@ from ..spatial.outlines import inside, trace
 from ..spatial.tumour_region import RegionOptions, tumour_region
 
 ROI = "roi"
+AREA_METHOD = "The ROI: tumour, with the stroma inside it."
 
 
 class RoiOptions(ClusterOptions, RegionOptions):
@@ -47,7 +48,7 @@ class RoiAggregator(Aggregator):
 
         areas = [evidence.scene.geometry.mm2(part.area) for part in parts]
         outlines = [
-            Outline(part, "Tumor", measurements={"Area mm^2": area})
+            Outline(part, "Tumor", measurements={"Area mm^2": area}, caption="Tumour outline (ROI)")
             for part, area in zip(parts, areas, strict=True)
         ]
         seen, total = evidence.observations, float(sum(areas))
@@ -55,7 +56,7 @@ class RoiAggregator(Aggregator):
         text = f"{total:.2f} mm²" if parts else "none found"
         return Result(
             {"area_mm2": total, "regions": len(parts), "tumour_patches_outside": int(strays.sum())},
-            figures=[Figure("roi_area_mm2", "Tumour area", total, text)],
+            figures=[Figure("roi_area_mm2", "Tumour area", total, text, AREA_METHOD)],
             outlines={ROI: outlines},
         )
 

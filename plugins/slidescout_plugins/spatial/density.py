@@ -3,18 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from slidescout_contracts import Mask, Microns
+from slidescout_contracts import Mask, Microns, Observations, Scene
 
 from .cells import box_sums
 from .mesh import Mesh
-from .tally import Tally
+from .tally import OTHER, Tally, kinds_of
 
 REACH_UM = 500
 PRIOR_LOOKS = 3
 
 
-def tumour_in_boxes(tally: Tally, region: Mask, side_um: Microns) -> NDArray[np.float64]:
-    """The region's tumour tiles. One that is unseen counts by the share of tumour around it."""
+def tumour_in_boxes(
+    scene: Scene, seen: Observations, region: Mask, side_um: Microns
+) -> NDArray[np.float64]:
+    """The region's tumour tiles. One that is unseen counts by the share of tumour around it.
+
+    Blurred tumour does not count, since no ratio could be measured there.
+    """
+    tally = Tally.of(scene, seen, kinds=np.where(seen.blurred, OTHER, kinds_of(seen)))
     reach, inside = REACH_UM / tally.tile_um, region[tally.looked]
     mesh, hits = Mesh(tally.looked, reach / 2), tally.hits * inside
     overall = (hits.sum() + 1) / (inside.sum() + 2)

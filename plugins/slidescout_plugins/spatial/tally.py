@@ -10,6 +10,8 @@ from slidescout_contracts import STROMA, TUMOUR, Mask, Observations, Scene
 
 from .mesh import Values
 
+OTHER = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -22,8 +24,9 @@ class Tally:
     """`[3, looks]`: the shares of a look's patches called tumour, stroma and anything else."""
 
     @classmethod
-    def of(cls, scene: Scene, seen: Observations) -> Self:
-        kind, looked = kinds_of(seen), np.zeros_like(scene.tiles.values)
+    def of(cls, scene: Scene, seen: Observations, kinds: NDArray[np.intp] | None = None) -> Self:
+        kind = kinds_of(seen) if kinds is None else kinds
+        looked = np.zeros_like(scene.tiles.values)
         tiles = np.ravel_multi_index(scene.tiles.index(seen.centres), looked.shape)
         looked.flat[tiles] = True
         look = np.flatnonzero(looked).searchsorted(tiles)
@@ -43,4 +46,4 @@ class Tally:
 def kinds_of(seen: Observations) -> NDArray[np.intp]:
     """0 for tumour, 1 for stroma if the model knows it, and 2 for anything else."""
     stroma = STROMA in seen.roles and seen.called(STROMA)
-    return np.where(seen.called(TUMOUR), 0, np.where(stroma, 1, 2))
+    return np.where(seen.called(TUMOUR), 0, np.where(stroma, 1, OTHER))

@@ -5,14 +5,15 @@ from pydantic import Field
 
 from slidescout_contracts import Mask, Microns, Observations, Options, Raster, Scene
 
+from .belief import Belief, believe
 from .cells import box_sums, closed, filled, grown, parts_of
-from .mesh import Values
-from .odds import tumour_odds
 from .tally import Tally
 from .votes import false_rate
 
 MIN_EVIDENCE = 4.0
 """In nats, on top of the price of searching."""
+COMPANY = 7.0
+"""One sure part lends this much to the others, as far as tissue is unseen."""
 RIM_PRICE = 0.3
 FALSE_RATE_SLACK = 0.025
 
@@ -33,17 +34,17 @@ def tumour_region(scene: Scene, seen: Observations, options: RegionOptions) -> R
     if not len(seen):
         return scene.tiles.with_values(np.zeros_like(scene.tiles.values))
     tally = Tally.of(scene, seen)
-    region = confirmed(tally, tumour_odds(tally, options.smoothing_um), options.min_area_mm2)
+    region = confirmed(tally, believe(tally, options.smoothing_um), options.min_area_mm2)
     region |= tally.tissue & closed(region, options.bridge_um / tally.tile_um / 2)
     return scene.tiles.with_values(filled(region, options.max_hole_mm2 / tally.tile_mm2))
 
 
-def confirmed(tally: Tally, odds: Values, min_mm2: float) -> Mask:
+def confirmed(tally: Tally, belief: Belief, min_mm2: float) -> Mask:
     """The parts that are large enough, with more tumour calls than false ones could explain.
 
     A part was free to lie anywhere and to bend around any look on its rim, and pays for both.
     """
-    region = ((odds > 0) | _solid(tally)) & tally.tissue
+    region = ((belief.mean > 0) | _solid(tally)) & tally.tissue
     parts = parts_of(region)
     part, rim = parts[tally.looked], grown(tally.tissue & ~region)
     hits, looks, on_rim = (
@@ -54,13 +55,16 @@ def confirmed(tally: Tally, odds: Values, min_mm2: float) -> Mask:
         false_rate(tally, part > 0) + FALSE_RATE_SLACK,
     )
     evidence = hits * np.log(rate / false) + (looks - hits) * np.log((1 - rate) / (1 - false))
-    price = np.log1p(len(part)) + RIM_PRICE * on_rim + MIN_EVIDENCE
-    large = np.bincount(parts.ravel()) * tally.tile_mm2 >= min_mm2
-    return region & (large & (rate > false) & (evidence > price))[parts]
+    surplus = evidence - np.log1p(len(part)) - RIM_PRICE * on_rim
+    possible = (np.bincount(parts.ravel()) * tally.tile_mm2 >= min_mm2) & (rate > false)
+    possible[0] = False
+    if (surplus[possible] > MIN_EVIDENCE).any():
+        surplus += COMPANY * (tally.tissue & ~tally.looked).sum() / tally.tissue.sum()
+    return (possible & (surplus > MIN_EVIDENCE))[parts]
 
 
 def _solid(tally: Tally) -> Mask:
-    """Tiles amid a majority of tumour. They show lesions too small to move the smooth odds."""
+    """Tiles amid a majority of tumour. They show lesions too small to move the smooth field."""
     hits = np.zeros(tally.tissue.shape, np.uint8)
     hits[tally.looked] = tally.hits > 0.5
     return 2 * box_sums(hits, 3) > box_sums(tally.tissue, 3)

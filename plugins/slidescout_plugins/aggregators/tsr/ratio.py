@@ -23,14 +23,17 @@ class Ratio:
     ci95: list[float] | None = None
     """Of the stroma fraction. It covers sampling error only, not the model's mistakes."""
     call: Literal["stroma-high", "stroma-low", "indeterminate"] | None = None
+    blurred_count: int = 0
+    """Patches that were left out for being out of focus."""
 
 
 def ratio_of(sample: Observations, method: str, min_count: int) -> Ratio:
     sample = sample[sample.weight > 0]
+    blurred, sample = int(sample.blurred.sum()), sample[~sample.blurred]
     tumour, stroma = sample.called(TUMOUR), sample.called(STROMA)
     counts = int(tumour.sum()), int(stroma.sum())
     if not tumour.any():
-        return Ratio(method, *counts)
+        return Ratio(method, *counts, blurred_count=blurred)
 
     weights = sample.weight[tumour | stroma]
     fraction = float(sample.weight[stroma].sum() / weights.sum())
@@ -38,7 +41,7 @@ def ratio_of(sample: Observations, method: str, min_count: int) -> Ratio:
     unsure = min(sum(counts), weights.sum()) < min_count or low <= CUT_OFF <= high
     side: Literal["stroma-high", "stroma-low"] = "stroma-high" if low > CUT_OFF else "stroma-low"
     call = "indeterminate" if unsure else side
-    return Ratio(method, *counts, 1 - fraction, fraction, [low, high], call)
+    return Ratio(method, *counts, 1 - fraction, fraction, [low, high], call, blurred)
 
 
 def effective_size(weights: NDArray[np.float64]) -> float:

@@ -11,7 +11,6 @@ from slidescout_contracts import Evidence, Microns, Observations, Proposal
 from ...spatial.density import tumour_in_boxes
 from ...spatial.even import spread_evenly
 from ...spatial.outlines import inside
-from ...spatial.tally import Tally
 from .ratio import independent_draws
 
 
@@ -20,7 +19,7 @@ def densest_box(evidence: Evidence, roi: shapely.Geometry, side_um: Microns) -> 
     scene, tiles = evidence.scene, evidence.scene.tiles
     region = tiles.values.copy()
     region[region] = inside(roi, tiles.centres())
-    held = tumour_in_boxes(Tally.of(scene, evidence.observations), region, side_um)
+    held = tumour_in_boxes(scene, evidence.observations, region, side_um)
     # A tumour smaller than the box fits it in many ways. The middle one is the natural choice.
     best = tiles.centres(held > held.max() - 0.5)
     x, y = best[np.linalg.norm(best - best.mean(axis=0), axis=1).argmin()]

@@ -19,10 +19,10 @@ def sliding_mean(
 
     A box gives each of its patches a share of 1/(T+S), and a patch sums the shares it is given.
     """
-    tiles = scene.tiles
+    tiles, blurred, sample = scene.tiles, sample[sample.blurred], sample[~sample.blurred]
     counted = sample[(sample.weight > 0) & (sample.called(TUMOUR) | sample.called(STROMA))]
     if not len(counted):
-        return counted
+        return blurred
     side = scene.geometry.pixels(side_um) / tiles.cell
     places, totals = tiles.index(counted.centres), np.zeros(tiles.values.shape)
     np.add.at(totals, places, counted.weight)
@@ -31,7 +31,7 @@ def sliding_mean(
     boxes = tiles.values & (totals > counted.weight.min() / 2)
     boxes[boxes] = inside(roi, tiles.centres(boxes))
     shares = np.divide(1, totals, out=np.zeros_like(totals), where=boxes)
-    return reweighted(counted, box_sums(shares, side)[places].clip(0))
+    return reweighted(counted, box_sums(shares, side)[places].clip(0)).extended(blurred)
 
 
 def reweighted(sample: Observations, gains: NDArray[np.floating]) -> Observations:

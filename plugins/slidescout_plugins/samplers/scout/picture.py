@@ -7,20 +7,22 @@ import numpy as np
 from slidescout_contracts import Mask, Microns, Observations, Scene
 
 from ...aggregators.tsr.ratio import Z_95
+from ...spatial.belief import Belief, believe
 from ...spatial.cells import box_sums, filled, grown
 from ...spatial.density import tumour_in_boxes
 from ...spatial.mesh import Values
-from ...spatial.odds import tumour_odds
 from ...spatial.tally import Tally, kinds_of
 from ...spatial.tumour_region import RegionOptions, confirmed
 
 OUTLINE = RegionOptions()
-DOUBT_WIDTH = 0.8
-"""In log-odds."""
+FINEST_UM = Microns(330)
+"""Coarser than the final outline, since it is worked out after every round."""
+DOUBT_WIDTH = 0.25
+"""In standard deviations of the belief."""
+ZONE_WIDTH = 0.2
+"""Likewise."""
 MIN_DRAWS = 330
 """However lopsided the ratio, the sample also has to find the hotspot and any holes."""
-CENTRE = 0.0
-HOT = 1.0
 
 
 class Picture:
@@ -29,28 +31,33 @@ class Picture:
         self._tally = Tally.of(scene, seen)
 
     @cached_property
-    def _odds(self) -> Values:
-        return tumour_odds(self._tally, OUTLINE.smoothing_um)
+    def _belief(self) -> Belief:
+        return believe(self._tally, FINEST_UM)
 
     @cached_property
     def region(self) -> Mask:
-        return confirmed(self._tally, self._odds > 0, OUTLINE.min_area_mm2)
+        return confirmed(self._tally, self._belief, OUTLINE.min_area_mm2)
 
     def zone(self) -> Mask:
         """The region, with its holes and a margin into which it may yet grow."""
-        wider = grown(self.region) | grown(self.region, 3) & (self._odds > -DOUBT_WIDTH / 2)
+        wider = grown(self.region) | grown(self.region, 3) & (
+            self._belief.mean > -ZONE_WIDTH * self._belief.sd
+        )
         return self._tally.tissue & filled(wider, OUTLINE.max_hole_mm2 / self._tally.tile_mm2)
 
     def doubt(self) -> Values:
-        """1 where a tile is as likely to lie in a tumour as not, and 0 where that is settled."""
-        return np.exp(-0.5 * ((self._odds - CENTRE) / DOUBT_WIDTH) ** 2)
+        """Highest where a tile is as likely to lie in a tumour as not, and little is seen."""
+        mean, sd = self._belief.mean, self._belief.sd
+        mean = np.where(self.region, mean, mean.clip(max=0))  # Unconfirmed parts stay in doubt.
+        return sd * np.exp(-0.5 * (mean / sd / DOUBT_WIDTH) ** 2)
 
     def rivalry(self, seen: Observations, side_um: Microns) -> Values:
         """Each tile's chance of lying in the box that holds the most tumour."""
         tally = Tally.of(self._scene, seen)
-        side, held = side_um / tally.tile_um, tumour_in_boxes(tally, self.region, side_um)
+        side = side_um / tally.tile_um
+        held = tumour_in_boxes(self._scene, seen, self.region, side_um)
         looks, unseen = (box_sums(self.region & x, side) for x in (tally.looked, ~tally.looked))
-        error = HOT * 0.5 * unseen / np.sqrt(looks + 4) + 1
+        error = 0.5 * unseen / np.sqrt(looks + 4) + 1
         chance = np.exp(-0.5 * ((held.max() - held) / error) ** 2)
         return box_sums(chance / chance.sum(), side) * self.region
 

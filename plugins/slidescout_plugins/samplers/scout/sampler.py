@@ -24,17 +24,18 @@ from .picture import Picture
 
 SMALL_TISSUE = 4000
 """With no budget, up to this many tiles are all classified."""
-MIN_ALLOWANCE = 1580
+MIN_ALLOWANCE = 1600
 ALLOWANCE_PER_TILE = 0.048
 
 # Shares of the allowance.
 SURVEY = 0.25
-EARLY_EDGE = (0.07, 0.07)
-HOTSPOT = (0.035, 0.035)
+EDGE = 0.07
+HOTSPOT = 0.035
 RESERVE = 0.13
 """For the aggregators: the hotspot takes a sample of its own."""
 
-LATE_EDGE_ROUNDS = 3
+EARLY_RATE = 0.6
+"""The share of the ratio's sample that is drawn while the outline still moves."""
 
 
 class ScoutSampler(ScriptedSampler):
@@ -63,30 +64,43 @@ class _Search:
     ) -> None:
         self._scene, self._rng, self._options = scene, rng, options
         self._fair = FairSample(scene, rng)
+        self._tiles = tiles
         self._allowance = options.budget or max(MIN_ALLOWANCE, ALLOWANCE_PER_TILE * tiles)
         usual = SURVEY * self._allowance
         spaced = tiles * (scene.patch_side / scene.geometry.pixels(options.spacing_um)) ** 2
-        self._survey = min(max(usual, spaced), 2 * usual if options.budget else tiles)
-        self._extra = 0 if options.budget else self._survey - usual
+        self._surveyed = min(max(usual, spaced), 2 * usual if options.budget else tiles)
+        self._extra = 0 if options.budget else self._surveyed - usual
 
     def rounds(self) -> Script:
-        yield from self._look(self._fair.survey(self._survey))
-        for share in EARLY_EDGE:
-            yield from self._edge(share * self._allowance)
-        if not self._picture.region.any():
-            # A faint or small tumour is still cheaper to find this way than tile by tile.
-            yield from self._look(
-                self._fair.survey(self._survey + self._spare / 2, len(self._seen))
-            )
-            yield from self._edge(self._spare / 4)
+        yield from self._look(self._fair.survey(self._surveyed))
+        for _ in range(2):
+            yield from self._edge(EDGE * self._allowance)
+        if not self._found:
+            yield from self._search_harder()
+        yield from self._refine()
+        # A faint or small tumour is still cheaper to find this way than tile by tile.
+        while not self._found and not self._options.budget and self._allowance < self._tiles / 8:
+            self._allowance *= 2
+            yield from self._search_harder()
+            yield from self._refine()
 
-        yield from self._sample(self._spare * 0.7)
-        for share in HOTSPOT:
-            rivalry = self._picture.rivalry(self._seen, self._options.hotspot_um)
-            self._seen = yield self._pick(rivalry, share * self._allowance, "hotspot")
-        for rounds_left in range(LATE_EDGE_ROUNDS, 0, -1):
-            yield from self._edge(self._spare / rounds_left)
-        yield from self._sample(self._spare + RESERVE * self._allowance / 3)
+    def _search_harder(self) -> Script:
+        self._surveyed += self._spare / 3
+        yield from self._look(self._fair.survey(self._surveyed, len(self._seen)))
+        yield from self._edge(self._spare / 4)
+
+    def _refine(self) -> Script:
+        yield from self._sample(EARLY_RATE, self._spare / 2)
+        for _ in range(2):
+            yield from self._edge(min(EDGE * self._allowance, self._spare / 3))
+        yield from self._hotspot()
+        yield from self._sample(1, self._spare)
+        yield from self._hotspot()
+        yield from self._edge(self._spare)
+
+    @property
+    def _found(self) -> bool:
+        return bool(self._picture.region.any())
 
     @property
     def _spare(self) -> float:
@@ -99,14 +113,18 @@ class _Search:
     def _edge(self, count: float) -> Script:
         yield from self._look(self._pick(self._picture.doubt(), count, "edge"))
 
-    def _sample(self, affordable: float) -> Script:
+    def _hotspot(self) -> Script:
+        if self._found:
+            rivalry = self._picture.rivalry(self._seen, self._options.hotspot_um)
+            self._seen = yield self._pick(rivalry, HOTSPOT * self._allowance, "hotspot")
+
+    def _sample(self, share: float, affordable: float) -> Script:
         """Only a budget comes before the interval that was asked for."""
-        if self._picture.region.any():
-            rate = self._picture.rate_for(self._options.margin)
+        if self._found:
+            rate = share * self._picture.rate_for(self._options.margin)
             most_new = affordable if self._options.budget else math.inf
-            yield from self._look(
-                self._fair.denser(self._seen, self._picture.zone(), rate, most_new)
-            )
+            zone = self._picture.zone()
+            yield from self._look(self._fair.denser(self._seen, zone, rate, most_new))
 
     def _pick(self, need: Values, count: float, purpose: str) -> Proposal:
         """Unseen tiles, by need. They follow from what was seen, so they have no weight."""
