@@ -3,10 +3,9 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 
-from ..slides.names import _dicom_series
+from ..slides.dicom_series import series_files
 
 SLIDE_READ_WHOLE = 16 << 20
 OTHER_READ_WHOLE = 128 << 20
@@ -40,20 +39,9 @@ def _slide_parts(path: Path) -> list[Path]:
         case ".vms" | ".vmu":
             names = _HAMAMATSU_PART.findall(path.read_text("utf-8", "replace"))
             return [path, *(path.parent / name.strip() for name in names)]
-        case ".dcm" if series := _series(path):
-            beside = sorted(path.parent.glob("*.[dD][cC][mM]"))
-            return [each for each in beside if each.is_file() and _series(each) == series]
+        case ".dcm":
+            return series_files(path)
     return _files_of(path)
-
-
-def _series(path: Path) -> bytes | None:
-    return _series_at(path.absolute(), path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=1 << 16)
-def _series_at(path: Path, modified: int) -> bytes | None:
-    """Remembered, because each slide of a folder asks about every file there."""
-    return _dicom_series(path)
 
 
 def _files_of(path: Path) -> list[Path]:
