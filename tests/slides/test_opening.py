@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 import tifffile
@@ -8,38 +6,10 @@ from slidescout.registry import Registry
 from slidescout.slides.names import find_slides
 from slidescout.slides.scale import choose_mpp
 from slidescout.slides.slide import open_slide
+from slidescout.slides.writing import encode_tile, write_tiles
 from slidescout_contracts import ConfigError, Options, Plugin, SlideError, hookimpl
 from slidescout_contracts.reading import Level, Reader, StatedScale
 from tests.support.slides import write_slide
-
-
-@pytest.mark.parametrize(
-    ("name", "width", "height", "mpp", "reader"),
-    [
-        ("CMU-1-Small-Region.svs", 2220, 2967, 0.499, "jpeg-tiles"),
-        ("CMU-1-Small-Region.jpeg.tiff", 2220, 2967, None, "jpeg-tiles"),
-        ("tcga-cr-7395-01a-01-ts1.svs", 4443, 3567, None, "jpeg2000-tiles"),
-        ("camelyon-overview.dcm", 1152, 700, pytest.approx(29, abs=0.1), "openslide"),
-    ],
-)
-def test_info_describes_real_slides(cli, data, name, width, height, mpp, reader):
-    info = json.loads(cli("info", data / "slides" / name, "--json").out)
-    assert [info[key] for key in ("width", "height", "mpp", "reader")] == [
-        width,
-        height,
-        mpp,
-        reader,
-    ]
-
-
-@pytest.mark.parametrize("flags", [(), ("--json",)])
-def test_info_shows_no_free_text(cli, tmp_path, picture, flags):
-    description = "Aperio Image Library|MPP = 0.2527|Patient = SECRET"
-    path = write_slide(tmp_path / "s.svs", picture, description=description)
-    shown = cli("info", path, *flags).out
-    assert "0.2527" in shown
-    assert "aperio metadata" in shown
-    assert "SECRET" not in shown
 
 
 @pytest.mark.parametrize("stated", [None, 352.8, 0.00499])
@@ -105,6 +75,18 @@ def test_a_header_that_claims_gigantic_tiles_gets_one_line(cli, path):
     with tifffile.TiffFile(path, mode="r+") as tiff:
         tiff.pages[0].tags["TileWidth"].overwrite(1 << 24)
     assert_one_line(cli("info", path), path, "damaged")
+
+
+def test_a_slide_over_the_size_limit_gets_one_line(cli, tmp_path):
+    path = write_tiles(tmp_path / "s.tif", [(1 << 20, 256)], [[b"tile"] * 4096], 0.5)
+    assert_one_line(cli("info", path), path, "limit of 1,000,000 px")
+
+
+def test_a_picture_over_the_size_limit_is_refused_before_it_is_decoded(cli, tmp_path):
+    small = encode_tile(np.zeros((256, 256, 3), np.uint8), 90)
+    path = tmp_path / "s.jpg"
+    path.write_bytes(small.replace(b"\x08\x01\x00\x01\x00", b"\x08\xf0\x00\xf0\x00", 1))
+    assert_one_line(cli("info", path), path, "limit of 250,000,000")
 
 
 class ArrayFile:

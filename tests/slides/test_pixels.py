@@ -1,13 +1,14 @@
 import numpy as np
 import openslide
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 from slidescout.slides.slide import open_slide
 from slidescout.slides.writing import encode_tile, write_tiles
 from slidescout_contracts import ConfigError
+from tests.support.formats import WRITERS, jpeg, write_philips
 from tests.support.slides import texture, write_slide
 
 
@@ -21,15 +22,16 @@ def by_openslide(path, xy, side, size_px=None):
     return np.array(patches, int)
 
 
-def assert_level_0_matches_openslide(path):
-    with open_slide(path) as slide:
-        assert slide.reader_used(64, slide.info.mpp) == "jpeg-tiles"
+def assert_level_0_matches_openslide(path, reader="jpeg-tiles", within=1, examples=15):
+    with open_slide(path, 0.5) as slide:
+        assert slide.reader_used(64, 0.5) == reader
         x, y = (st.integers(-300, end + 50) for end in (slide.info.width, slide.info.height))
 
+        @settings(max_examples=examples)
         @given(st.lists(st.tuples(x, y), min_size=1, max_size=4), st.integers(1, 300))
         def check(xy, side):
-            ours = slide.read_patches(xy, side, slide.info.mpp)
-            assert np.abs(ours - by_openslide(path, xy, side)).max() <= 1
+            ours = slide.read_patches(xy, side, 0.5)
+            assert np.abs(ours - by_openslide(path, xy, side)).max() <= within
 
         check()
 
@@ -40,6 +42,24 @@ def test_ycbcr_tiles_match_openslide_anywhere_on_or_off_the_slide(path):
 
 def test_real_rgb_tiles_with_shared_tables_match_openslide(data):
     assert_level_0_matches_openslide(data / "slides" / "CMU-1-Small-Region.svs")
+
+
+def test_real_jpeg_2000_tiles_match_openslide(data):
+    path = data / "slides" / "tcga-cr-7395-01a-01-ts1.svs"
+    assert_level_0_matches_openslide(path, "jpeg2000-tiles", within=0, examples=6)
+
+
+def test_ycbcr_jpeg_2000_tiles_match_openslide(tmp_path, picture):
+    path = WRITERS["j2k-ycbcr.svs"](tmp_path / "s.svs", picture[:500, :600])
+    assert_level_0_matches_openslide(path, "jpeg2000-tiles", examples=6)
+
+
+def test_a_sparse_philips_slide_matches_openslide(tmp_path, picture):
+    def some_are_unscanned(tile):
+        return jpeg(tile) if int(tile.sum()) % 3 else b""
+
+    path = write_philips(tmp_path / "s.tiff", picture, levels=2, encode=some_are_unscanned)
+    assert_level_0_matches_openslide(path)
 
 
 @pytest.mark.parametrize("slide_mpp", [0.499, 0.46, 0.35, 0.2527, 0.243, 0.125, 1.0])

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from slidescout.slides import sweep
 from slidescout.slides.resampling import planes_for
@@ -47,6 +49,47 @@ def test_each_patch_comes_once_and_each_tile_is_decoded_once(batch_size, threads
         rows.extend(batch.rows)
     assert sorted(rows) == list(range(len(xy)))
     assert set(Counter(plane.reads).values()) == {1}
+
+
+@given(
+    size=st.tuples(st.integers(1, 700), st.integers(1, 700)),
+    tile=st.none() | st.tuples(st.sampled_from([15, 16, 37, 64, 240]), st.integers(8, 256)),
+    downsample=st.sampled_from([1, 2, 4.0003]),
+    grain=st.sampled_from([7, 16]),
+    cells=st.lists(st.tuples(st.integers(-15, 60), st.integers(-15, 60)), max_size=40),
+    side=st.integers(1, 12),
+    threads=st.integers(1, 4),
+)
+def test_a_patch_holds_the_pixels_at_its_place_whatever_the_tiles(
+    size, tile, downsample, grain, cells, side, threads
+):
+    plane, side = CountingPlane(*size, downsample), side * grain
+    plane.tile = tile
+    corners = np.reshape(cells, (-1, 2)).astype(int) * grain
+    rows = []
+    for batch in stream_plane(plane, corners * downsample, side * downsample, side, 3, threads):
+        for (left, top), patch in zip(corners[batch.rows], batch.patches, strict=True):
+            y, x = np.mgrid[top : top + side, left : left + side]
+            inside = (x >= 0) & (y >= 0) & (x < size[0]) & (y < size[1])
+            expected = np.where(inside[..., None], np.dstack([x, y, 0 * x]) % 251, 255)
+            assert (patch == expected).all()
+        rows.extend(batch.rows)
+    assert sorted(rows) == list(range(len(corners)))
+
+
+def test_patches_are_flagged_as_they_are_read():
+    xy = shuffled_grid(2000, 1000, 100)
+    plane, flag = CountingPlane(2100, 1100), lambda patch: patch[0, 0, 0] > 125
+    for batch in stream_plane(plane, xy, 100, 100, 7, threads=2, flag=flag):
+        assert (batch.flagged == (xy[batch.rows, 0] % 251 > 125)).all()
+
+
+def test_a_fault_in_a_reader_reaches_the_caller_while_other_threads_wait_for_its_tiles():
+    plane = CountingPlane(5000, 5000)
+    read = plane.read
+    plane.read = lambda x, y, *size: 1 / 0 if (x, y) == (512, 512) else read(x, y, *size)
+    with pytest.raises(ZeroDivisionError):
+        list(stream_plane(plane, shuffled_grid(4700, 4700, 112), 224, 224, 64, threads=8))
 
 
 def test_scattered_patches_are_read_in_file_order():

@@ -26,12 +26,13 @@ def texture(width, height, grain=12, seed=0):
     return np.array(Image.fromarray(coarse).resize((width, height), Image.Resampling.BILINEAR))
 
 
-def corrupt_tile(path, column, row, level=0):
-    """Overwrite one tile of a slide with zeros."""
+def corrupt_tile(path, column, row, level=0, part=(0, 1)):
+    """Overwrite one tile of a slide with zeros, or `part` of it, in shares of its length."""
     with tifffile.TiffFile(path) as tiff:
         page = tiff.pages[level]
         index = row * page.chunked[1] + column
         offset, length = page.dataoffsets[index], page.databytecounts[index]
     with Path(path).open("r+b") as file:
-        file.seek(offset)
-        file.write(bytes(length))
+        start, stop = (int(share * length) for share in part)
+        file.seek(offset + start)
+        file.write(bytes(stop - start))

@@ -11,6 +11,7 @@ from slidescout_contracts.reading import Image
 
 type Encoded = bytes | memoryview
 
+_BLANK_SECTOR = bytes(512)
 _START_OF_IMAGE = b"\xff\xd8"
 _ADOBE_MARKER = b"\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00"
 
@@ -79,6 +80,9 @@ class Jpeg2000Decoder(Decoder):
     def decode(self, data: Encoded, reduction: int) -> Image:
         import imagecodecs
 
+        # The decoder accepts any bytes, so the commonest damage is looked for here.
+        if _BLANK_SECTOR in bytes(data):
+            raise ValueError("part of the tile was never written")
         info = imagecodecs.jpeg2k_info(data)
         self._check_size(*info["shape"][1::-1])
         skipped = min(reduction.bit_length(), info["resolutions"]) - 1

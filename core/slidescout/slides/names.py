@@ -11,19 +11,8 @@ from .opening import readers
 _dicom_series = series_of
 
 _SLIDE_SUFFIXES = (
-    *(
-        ".ome.tiff",
-        ".ome.tif",
-        ".ome.btf",
-        ".tiff",
-        ".tif",
-        ".btf",
-        ".svs",
-        ".ndpi",
-        ".vms",
-        ".vmu",
-    ),
-    *(".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm", ".qptiff"),
+    *(".ome.tiff", ".ome.tif", ".ome.btf", ".tiff", ".tif", ".btf", ".qptiff", ".svs", ".ndpi"),
+    *(".vms", ".vmu", ".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm"),
 )
 # In a folder, these are far more often thumbnails or results than slides.
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")

@@ -1,11 +1,10 @@
 """Opens PNG and JPEG pictures of a region. They are held whole, and state no scale."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
 import simplejpeg
-from PIL.JpegImagePlugin import JpegImageFile
-from PIL.PngImagePlugin import PngImageFile
 
 from slidescout_contracts import SlideError
 from slidescout_contracts.reading import Image, Level, Reader
@@ -14,7 +13,8 @@ from .decoders import as_rgb
 from .refusals import damaged, not_brightfield
 
 _MOST_PIXELS = 250_000_000
-_FORMATS = {b"\x89PN": PngImageFile, b"\xff\xd8\xff": JpegImageFile}
+_PNG, _JPEG = b"\x89PN", b"\xff\xd8\xff"
+_PNG_HAS_COLOUR = 2
 
 
 class PictureReader(Reader):
@@ -22,21 +22,20 @@ class PictureReader(Reader):
 
     def open(self, path: Path) -> "Picture | None":
         with path.open("rb") as file:
-            parse = _FORMATS.get(file.read(3))
-        if parse is None:
-            return None
+            if file.read(3) not in (_PNG, _JPEG):
+                return None
+        data = path.read_bytes()
         try:
-            with parse(path) as header:
-                width, height = header.size
-            if header.mode not in ("RGB", "RGBA", "P", "CMYK"):
+            width, height, has_colour = _header(data)
+            if not has_colour:
                 raise not_brightfield(path, "it is a grey picture")
             if width * height > _MOST_PIXELS:
                 raise SlideError(
                     f"{path}: at {width:,} x {height:,} px it is over the limit of "
                     f"{_MOST_PIXELS:,} pixels for PNG and JPEG. Save it as a tiled TIFF."
                 )
-            return Picture(_decode(path.read_bytes(), parse is PngImageFile))
-        except (OSError, RuntimeError, SyntaxError, ValueError, KeyError) as error:
+            return Picture(_decode(data))
+        except (RuntimeError, ValueError, KeyError, struct.error) as error:
             raise damaged(path) from error
 
 
@@ -57,9 +56,18 @@ class Picture:
         pass
 
 
-def _decode(data: bytes, is_png: bool) -> Image:
+def _header(data: bytes) -> tuple[int, int, bool]:
+    if data.startswith(_PNG):
+        width, height, kind = struct.unpack_from(">IIxB", data, 16)
+        return width, height, bool(kind & _PNG_HAS_COLOUR)
+    height, width, colour_space, _ = simplejpeg.decode_jpeg_header(data)
+    return width, height, colour_space != "Gray"
+
+
+def _decode(data: bytes) -> Image:
     """Not with Pillow, which passes over damage and holds a second copy."""
     import imagecodecs
 
-    pixels = imagecodecs.png_decode(data) if is_png else simplejpeg.decode_jpeg(data)
+    decode = imagecodecs.png_decode if data.startswith(_PNG) else simplejpeg.decode_jpeg
+    pixels = decode(data)
     return (pixels >> 8).astype(np.uint8) if pixels.dtype == np.uint16 else pixels

@@ -72,7 +72,8 @@ def stream_plane(
 
     pool = ThreadPoolExecutor(threads, thread_name_prefix="slidescout-read")
     jobs: deque[Future[int]] = deque()
-    submitted = finished = 0
+    # A lone patch, such as a viewer's tile, is not worth a thread.
+    submitted = finished = fill(0, 1) if total == 1 else 0
     try:
         for start in range(0, total, batch_size):
             stop = min(start + batch_size, total)
