@@ -14,7 +14,16 @@ from slidescout.outputs.pictures import Canvas
 from slidescout.outputs.rounds import stages
 from slidescout.outputs.slide_files import slide_files
 from slidescout.outputs.spreadsheets import joined_csv, patches_csv, table_csv
-from slidescout_contracts import DataError, Layer, PluginError, Raster, Result, SlideGeometry, Table
+from slidescout_contracts import (
+    DataError,
+    Layer,
+    Outline,
+    PluginError,
+    Raster,
+    Result,
+    SlideGeometry,
+    Table,
+)
 from slidescout_contracts.system import written_whole
 from tests.support.analyses import analysis_of, noisy_analysis
 from tests.support.pixels import centre_of
@@ -93,6 +102,12 @@ def test_stored_overlays_come_back_as_they_were(corner, tmp_path):
     (tmp_path / OVERLAYS_FILE).write_bytes(b"PK")
     with pytest.raises(DataError, match="missing or damaged"):
         Overlays.read(tmp_path)
+
+
+def test_outlines_that_each_have_a_name_do_not_each_get_a_switch():
+    outlines = [Outline(shapely.box(0, 0, 1, 1), f"Gland {number}") for number in range(500)]
+    groups = Overlays({}, {"glands": outlines}).by_caption()
+    assert [len(group) for group in groups.values()] == [*[1] * 12, 488]
 
 
 @pytest.mark.parametrize("key", ["../up", "a.b", "patches"])

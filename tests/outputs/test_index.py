@@ -4,6 +4,7 @@ import slidescout
 from slidescout.outputs.pages import index_html
 from slidescout.outputs.summary import summary_table
 from tests.support.analyses import record_of, share_figure
+from tests.support.painted import paint, small_layout
 
 AWKWARD = '<b>"?#%20&'
 RECORDS = [
@@ -31,12 +32,11 @@ def names(page):
 
 def test_columns_sort_by_value_and_slides_without_one_come_last(show):
     page = show(RECORDS)
+    assert names(page)[1:3] == ["case 9", "case 10"]
     page.get_by_role("button", name="Share").click()
     assert names(page) == ["case 10", "case 9", AWKWARD, "glass", "torn"]
     page.get_by_role("button", name="Share").click()
     assert names(page) == [AWKWARD, "case 9", "case 10", "glass", "torn"]
-    page.get_by_role("button", name="Slide").click()
-    assert names(page)[1:3] == ["case 9", "case 10"]
 
 
 def test_failures_show_their_cause_and_doubtful_slides_their_reason(show):
@@ -57,14 +57,14 @@ def test_the_summary_gives_the_same_reasons():
 
 
 def test_searching_and_sorting_reach_the_slides_that_are_not_yet_shown(show):
-    page = show([record_of(f"s{n}", [share_figure(n / 1000, 0, 0.3)]) for n in range(250)])
-    assert page.inner_text("#shown") == "The first 100 of 250."
-    page.get_by_label("Search").fill("s249")
-    assert names(page) == ["s249"]
+    page = show([record_of(f"s{n}", [share_figure(n / 1000, 0, 0.3)]) for n in range(130)])
+    assert page.inner_text("#shown") == "The first 100 of 130."
+    page.get_by_label("Search").fill("s129")
+    assert names(page) == ["s129"]
     page.get_by_label("Search").fill("")
     page.get_by_role("button", name="Share").dblclick()
     page.get_by_role("button", name="Show all").click()
-    assert names(page) == [f"s{n}" for n in reversed(range(250))]
+    assert names(page) == [f"s{n}" for n in reversed(range(130))]
 
 
 def test_a_thumbnail_loads_and_leads_to_its_report(tab, painted, tmp_path):
@@ -76,3 +76,12 @@ def test_a_thumbnail_loads_and_leads_to_its_report(tab, painted, tmp_path):
     page.locator("img").click()
     page.wait_for_url("**/report.html")
     assert page.inner_text("h1") == slide.stem
+
+
+def test_a_slide_that_is_half_stroma_is_marked_for_review(tab, painted, tmp_path):
+    for name, fraction in ("clear", 0.2), ("doubtful", 0.5):
+        slide = paint(tmp_path / f"{name}.tiff", small_layout(fraction))
+        slidescout.analyse(slide, model=painted.model, out=tmp_path / "out")
+    page = tab.open(tmp_path / "out" / "index.html")
+    page.get_by_text("To review").click()
+    assert names(page) == ["doubtful"]

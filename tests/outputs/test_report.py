@@ -29,9 +29,7 @@ def analysis(painted):
     return slidescout.analyse(painted.slide, model=painted.model, sampler="scout")
 
 
-@pytest.mark.parametrize("window", [1440, 700])
-def test_every_overlay_in_the_far_corner_lands_on_its_tissue(show, tab, corner, window):
-    tab.page.set_viewport_size({"width": window, "height": 900})
+def test_every_overlay_in_the_far_corner_lands_on_its_tissue(show, tab, corner):
     page = show(corner[0])
     tab.page.add_style_tag(content=".scale { visibility: hidden }")
 

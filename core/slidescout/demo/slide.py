@@ -8,9 +8,10 @@ from scipy import ndimage
 
 from ..slides.writing import write_pyramid
 from . import textures
+from .mark import SYNTHETIC
 from .textures import SHEET
 
-WIDTH, HEIGHT, MPP = 9_216, 6_144, 0.5
+WIDTH, HEIGHT, MPP = 12_288, 9_216, 0.5
 CELL = 16
 """The layout's grain, in pixels."""
 GLASS, FAT, STROMA, TUMOUR = range(4)
@@ -27,7 +28,7 @@ def draw_demo_slide(path: Path) -> Path:
         block = cells[kinds[rows, columns], rows % cells.shape[1], :, columns % cells.shape[3]]
         return block.swapaxes(1, 2).reshape(height, width, 3)
 
-    return write_pyramid(path, draw, WIDTH, HEIGHT, MPP, description="Synthetic", quality=80)
+    return write_pyramid(path, draw, WIDTH, HEIGHT, MPP, description=SYNTHETIC, quality=80)
 
 
 def _layout(rng: np.random.Generator) -> NDArray[np.intp]:
@@ -40,9 +41,9 @@ def _layout(rng: np.random.Generator) -> NDArray[np.intp]:
 
     def blob(centre: tuple[float, float], radii: tuple[float, float]) -> NDArray[np.bool_]:
         distance = np.hypot((x - centre[0]) / radii[0], (y - centre[1]) / radii[1])
-        return distance + 0.06 * noise(25) < 1
+        return distance + 0.04 * noise(30) < 1
 
-    kinds = np.where(blob((0.5, 0.5), (0.44, 0.41)), STROMA, GLASS)
-    kinds[(kinds == STROMA) & blob((0.92, 0.7), (0.2, 0.3))] = FAT
-    kinds[(kinds == STROMA) & blob((0.38, 0.46), (0.22, 0.27)) & (noise(6) > -0.5)] = TUMOUR
+    kinds = np.where(blob((0.5, 0.5), (0.45, 0.43)), STROMA, GLASS)
+    kinds[(kinds == STROMA) & blob((0.95, 0.7), (0.18, 0.3))] = FAT
+    kinds[(kinds == STROMA) & blob((0.44, 0.48), (0.29, 0.3)) & (noise(6) > -0.5)] = TUMOUR
     return kinds

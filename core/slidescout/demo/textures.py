@@ -36,8 +36,8 @@ def stroma(rng: np.random.Generator) -> Sheet:
 def fat(rng: np.random.Generator) -> Sheet:
     """Empty cells with thin walls."""
     distances, _ = KDTree(rng.uniform(0, SHEET, (22, 2)), boxsize=SHEET).query(_pixels(), k=2)
-    walls = np.exp(-((np.diff(distances).reshape(SHEET, SHEET) / 6) ** 2))
-    walls *= 1 + 0.3 * _noise(rng, 3)
+    walls = (3 + 0.6 * _noise(rng, 6) - np.diff(distances).reshape(SHEET, SHEET) / 2).clip(0, 1)
+    walls *= 1 + 0.25 * _noise(rng, 1)
     return _stain(0.02 + 0.25 * walls, 0.04 + 0.55 * walls)
 
 

@@ -15,7 +15,7 @@ from .polygons import snapped
 
 def outlines_geojson(outlines: Sequence[Outline], geometry: SlideGeometry) -> str:
     shapes = [each.geometry for each in outlines]
-    moved = shapely.transform(shapes, lambda xy: xy - geometry.bounds_origin) if shapes else []
+    moved = shapely.transform(shapes, lambda xy: xy - geometry.bounds_origin)
     return _collection(
         _feature(
             shapely.to_geojson(shape),

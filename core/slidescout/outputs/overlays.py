@@ -18,6 +18,7 @@ from .colours import hex_colour
 
 OVERLAYS_FILE = "overlays.npz"
 FILE_KEY = re.compile(r"[a-z0-9_-]+")
+MOST_CAPTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,12 @@ class Overlays:
         return [outline for outlines in self.outlines.values() for outline in outlines]
 
     def by_caption(self) -> dict[str, list[Outline]]:
-        """The outlines, gathered under what legends call them."""
+        """The outlines, gathered under what legends call them. Past a dozen names, they share one."""
         groups: dict[str, list[Outline]] = {}
         for outline in self.drawn:
-            groups.setdefault(outline.caption or outline.label, []).append(outline)
+            caption = outline.caption or outline.label
+            fits = caption in groups or len(groups) < MOST_CAPTIONS
+            groups.setdefault(caption if fits else "Other outlines", []).append(outline)
         return groups
 
     def class_colours(self, classes: Sequence[str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ QUPATH_GRID = 0.01
 
 def snapped(shape: shapely.Geometry) -> shapely.Polygon | shapely.MultiPolygon:
     """The area of `shape`, valid and on QuPath's grid. It may be empty."""
-    if not shape.is_valid:
+    if not shapely.is_valid(shape):
         shape = shapely.make_valid(shape, method="structure", keep_collapsed=False)
     if not isinstance(shape, shapely.Polygon | shapely.MultiPolygon):
         shape = shapely.union_all(polygons_in(shape))

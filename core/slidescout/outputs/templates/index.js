@@ -1,6 +1,7 @@
 // Laying out thousands of rows is what takes time, so only the first that match are shown.
 const FIRST_ROWS = 100;
 const [filters, shown, more] = ["filters", "shown", "more"].map((id) => document.getElementById(id));
+const heads = document.querySelectorAll("thead th");
 const body = document.querySelector("tbody");
 const rows = [...body.rows].map((row) => ({ row, text: row.textContent.toLowerCase() }));
 const names = new Intl.Collator(undefined, { numeric: true });
@@ -20,7 +21,7 @@ function show(limit = FIRST_ROWS) {
 
 function sortBy(head) {
   const sign = head.ariaSort === "ascending" ? -1 : 1;
-  document.querySelector("[aria-sort]").ariaSort = null;
+  for (const each of heads) each.ariaSort = null;
   head.ariaSort = sign > 0 ? "ascending" : "descending";
   for (const each of rows) each.key = each.row.cells[head.cellIndex]?.dataset.key;
   const areNumbers = rows.every(({ key }) => key === undefined || !Number.isNaN(Number(key)));
@@ -32,9 +33,9 @@ function sortBy(head) {
   show();
 }
 
-for (const head of document.querySelectorAll("thead th")) head.addEventListener("click", () => sortBy(head));
+for (const head of heads) head.addEventListener("click", () => sortBy(head));
 filters.addEventListener("input", () => show());
 filters.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", () => show(Infinity));
 addEventListener("beforeprint", () => show(Infinity));
-show();
+sortBy(heads[0]);
