@@ -16,8 +16,8 @@ def test_the_demo_finds_the_tumour_that_it_drew(cli, tmp_path):
     results = json.loads((tmp_path / "synthetic-demo" / "result.json").read_text("utf-8"))[
         "results"
     ]
-    # An ellipse with half-axes of 1.78 and 1.38 mm, in which a normal deviate under -0.5 is stroma.
-    assert results["roi"]["area_mm2"] == pytest.approx(7.74, rel=0.2)
+    # An ellipse with half-axes of 2.00 and 1.54 mm, in which a normal deviate under -0.5 is stroma.
+    assert results["roi"]["area_mm2"] == pytest.approx(9.63, rel=0.2)
     assert results["tsr"]["hotspot"]["stroma_fraction"] == pytest.approx(0.31, abs=0.12)
     assert "muscle" in (tmp_path / "synthetic-demo" / "report.html").read_text("utf-8")
 

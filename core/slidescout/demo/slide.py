@@ -11,7 +11,8 @@ from . import textures
 from .mark import SYNTHETIC
 from .textures import SHEET
 
-WIDTH, HEIGHT, MPP = 12_288, 9_216, 0.5
+WIDTH, HEIGHT, MPP = 15_360, 10_240, 0.5
+"""Large enough to hold the hotspot box, and to be scouted rather than tiled."""
 CELL = 16
 """The layout's grain, in pixels."""
 GLASS, FAT, STROMA, TUMOUR = range(4)
@@ -45,5 +46,5 @@ def _layout(rng: np.random.Generator) -> NDArray[np.intp]:
 
     kinds = np.where(blob((0.5, 0.5), (0.45, 0.43)), STROMA, GLASS)
     kinds[(kinds == STROMA) & blob((0.95, 0.7), (0.18, 0.3))] = FAT
-    kinds[(kinds == STROMA) & blob((0.44, 0.48), (0.29, 0.3)) & (noise(6) > -0.5)] = TUMOUR
+    kinds[(kinds == STROMA) & blob((0.44, 0.48), (0.26, 0.3)) & (noise(6) > -0.5)] = TUMOUR
     return kinds

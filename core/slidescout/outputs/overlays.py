@@ -43,7 +43,7 @@ class Overlays:
         return [outline for outlines in self.outlines.values() for outline in outlines]
 
     def by_caption(self) -> dict[str, list[Outline]]:
-        """The outlines, gathered under what legends call them. Past a dozen names, they share one."""
+        """The outlines, under what legends call them. Past a dozen names, they share one."""
         groups: dict[str, list[Outline]] = {}
         for outline in self.drawn:
             caption = outline.caption or outline.label
