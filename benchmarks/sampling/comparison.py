@@ -46,7 +46,7 @@ def comparison(layouts: int = 48, first_seed: int = HELD_OUT) -> None:
 
 
 def curves(
-    layouts: int = 12, first_seed: int = HELD_OUT, out: Path = Path("docs/sampling.png")
+    layouts: int = 12, first_seed: int = HELD_OUT, out: Path = Path("docs/images/sampling.png")
 ) -> None:
     """Dice against patches, for the ROI alone, and with no tiling when none is found."""
     cases = [case(seed) for seed in range(first_seed, first_seed + layouts)]
@@ -67,8 +67,11 @@ def curves(
 
 
 def _at_budget(each: Case, name: str, patches: int) -> Trial:
-    aggregators = {"roi": {"tile_all_if_none": False}}
-    return trial(each, _settings(each, name, patches - RATIO_PATCHES), aggregators=aggregators)
+    """A first try shows how far the settings are from spending that many."""
+    aggregators, wanted = {"roi": {"tile_all_if_none": False}}, patches - RATIO_PATCHES
+    first = trial(each, _settings(each, name, wanted), aggregators=aggregators)
+    wanted = round(wanted * patches / first.patches)
+    return trial(each, _settings(each, name, wanted), aggregators=aggregators)
 
 
 def _settings(each: Case, name: str, patches: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from .fields import blob, highest, noise
 TILES = 33_000
 TILE_SIZES_UM = [74.25, 109.76]
 SHAPES = ("compact", "irregular", "multiple", "camelyon")
-TUNING, HELD_OUT = 0, 1000
+TUNING, HELD_OUT = 0, 2400
 """The first seeds of two sets, which share no CAMELYON16 slide. Tune on the first alone."""
 
 
@@ -54,7 +54,7 @@ def filled(shape: str, tile_um: float, tissue: Mask, roi: Mask, rng: np.random.G
         return noise(roi.shape, scale_um / tile_um, rng)
 
     wall = highest(texture(700), rng.uniform(0.2, 0.6), tissue)
-    ring_um = rng.choice([0, 300, 1000])
+    ring_um = rng.choice([0, 300, 2400])
     ring = ndimage.distance_transform_edt(~roi) * tile_um <= ring_um
     classes = np.where(wall | ring, STROMA, OTHER)
 

@@ -9,8 +9,8 @@ from .cells import box_sums
 from .mesh import Mesh
 from .tally import OTHER, Tally, kinds_of
 
-REACH_UM = 500
-PRIOR_LOOKS = 3
+REACH_UM = 350
+PRIOR_LOOKS = 6
 
 
 def tumour_in_boxes(

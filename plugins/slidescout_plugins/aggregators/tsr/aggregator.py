@@ -37,7 +37,7 @@ class TsrOptions(Options):
     box_um: Microns = Field(Microns(3000), ge=100, le=50_000)
     """The side of the hotspot, and of the sliding box."""
     patches: int = Field(300, ge=1)
-    """After a sparse sampler, a region with fewer patches than this is sampled afresh."""
+    """After a sparse sampler, each region is sampled until it is worth this many patches."""
     min_count: int = Field(30, ge=1)
     """With fewer tumour and stroma patches than this, the call is indeterminate."""
     roi_points: int | None = Field(None, ge=1, le=MAX_POINTS)
@@ -90,7 +90,9 @@ class TsrAggregator(Aggregator):
         if options.hotspot_points:
             samples["hotspot"] = hexagonal_sample(evidence, hotspot, options.hotspot_points)
         else:
-            samples["hotspot"] = fair_sample(evidence, hotspot, options.patches, "hotspot")
+            samples["hotspot"] = fair_sample(
+                evidence, hotspot, options.patches, "hotspot", afresh=True
+            )
         if self._network:
             samples["network"] = self._network.weigh(scene.geometry, evidence.observations)
         return samples

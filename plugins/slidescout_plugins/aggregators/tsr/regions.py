@@ -28,17 +28,23 @@ def densest_box(evidence: Evidence, roi: shapely.Geometry, side_um: Microns) -> 
 
 
 def fair_sample(
-    evidence: Evidence, region: shapely.Geometry, patches: int, purpose: str
+    evidence: Evidence,
+    region: shapely.Geometry,
+    patches: int,
+    purpose: str,
+    *,
+    afresh: bool = False,
 ) -> Observations:
     """A sample of `region` that is worth `patches` independent ones, as far as a budget allows.
 
     If the weighted patches at hand are too few, the tiles seen so far stand for themselves alone,
-    however they were chosen, and a new even sample stands for the rest.
+    however they were chosen, and a new even sample stands for the rest. That is always
+    done for a region that must be sampled `afresh`, having been picked for what those patches show.
     """
     scene, seen = evidence.scene, evidence.observations
     seen = seen[inside(region, seen.centres)]
     at_hand = seen[seen.weight > 0]
-    if not evidence.is_sparse or independent_draws(at_hand.weight) >= patches:
+    if not evidence.is_sparse or (not afresh and independent_draws(at_hand.weight) >= patches):
         return at_hand
 
     known = seen[(seen.xy % scene.patch_side == 0).all(axis=1) & scene.tiles.at(seen.centres)]

@@ -24,16 +24,18 @@ from .picture import Picture
 
 SMALL_TISSUE = 4000
 """With no budget, up to this many tiles are all classified."""
-MIN_ALLOWANCE = 1600
+MIN_ALLOWANCE = 1580
 ALLOWANCE_PER_TILE = 0.048
 
 # Shares of the allowance.
 SURVEY = 0.25
 EDGE = 0.07
-HOTSPOT = 0.035
+HOTSPOT = 0.045
 RESERVE = 0.13
 """For the aggregators: the hotspot takes a sample of its own."""
 
+NEGLIGIBLE = 0.01
+"""A tile that is needed less than this is never picked."""
 EARLY_RATE = 0.6
 """The share of the ratio's sample that is drawn while the outline still moves."""
 
@@ -129,9 +131,9 @@ class _Search:
     def _pick(self, need: Values, count: float, purpose: str) -> Proposal:
         """Unseen tiles, by need. They follow from what was seen, so they have no weight."""
         scene = self._scene
-        wanted = scene.tiles.values & (need > 0.02)
+        wanted = scene.tiles.values & (need > NEGLIGIBLE)
         wanted[scene.tiles.index(self._seen.centres)] = False
-        centres, count = scene.tiles.centres(wanted), min(count, self._spare, need[wanted].sum())
+        centres, count = scene.tiles.centres(wanted), min(count, self._spare, wanted.sum() / 2)
         chosen = spread_by_need(centres, scene.patch_side, need[wanted], int(count), self._rng)
         return Proposal(scene.corners(centres[chosen]), purpose, weight=0)
 
