@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from slidescout_contracts import Observations, Points, Table
 
@@ -23,6 +22,8 @@ def confusion_table(
 
 def nearest_within(points: Points, others: Points, reach: float) -> NDArray[np.intp]:
     """For each point, the nearest of `others` no further than `reach` along either axis, or -1."""
+    from scipy.spatial import KDTree
+
     distance, nearest = KDTree(others).query(points, p=np.inf)
     return np.where(distance <= reach, nearest, -1)
 

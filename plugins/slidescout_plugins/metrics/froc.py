@@ -11,7 +11,6 @@ from slidescout_contracts import Case, Curve, Metric, Needs, Options, Plugin, Sc
 
 from .classification import at_least
 from .outlined import outlined
-from .true_lesions import lesions_under
 
 LESIONS = "lesions"
 RATES = (0.25, 0.5, 1, 2, 4, 8)
@@ -67,6 +66,8 @@ class FrocMetric(Metric):
 
 
 def _hits(case: Case, tumour: shapely.Geometry) -> Hits:
+    from .true_lesions import lesions_under  # It loads scipy.
+
     listed = [[it["x"], it["y"], it["confidence"]] for it in case.results[LESIONS][LESIONS]]
     found = np.array(listed, float).reshape(-1, 3)
     under, isolated = lesions_under(found[:, :2], tumour, case.geometry)

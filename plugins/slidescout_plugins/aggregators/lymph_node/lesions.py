@@ -1,6 +1,6 @@
 """The `lesions` aggregator: each region of tumour, with its place, confidence, size and class."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -20,8 +20,10 @@ from slidescout_contracts import (
     Table,
 )
 
-from .regions import Region, Regions
 from .signed_heatmap import SIGNED_HEATMAP, signed_heatmap_of
+
+if TYPE_CHECKING:
+    from .regions import Region
 
 LESIONS = "lesions"
 
@@ -50,6 +52,8 @@ class LesionAggregator(Aggregator):
         self._threshold = options.threshold
 
     def aggregate(self, evidence: Evidence) -> Result:
+        from .regions import Regions  # It loads scipy.
+
         heatmap, geometry = signed_heatmap_of(evidence), evidence.scene.geometry
         regions = Regions(heatmap.values, self._threshold).largest()
         found = [_lesion(region, heatmap, geometry) for region in regions]
@@ -64,7 +68,7 @@ class LesionAggregator(Aggregator):
 
 
 def _lesion(
-    region: Region, heatmap: Raster[np.float32], geometry: SlideGeometry
+    region: "Region", heatmap: Raster[np.float32], geometry: SlideGeometry
 ) -> tuple[dict[str, Any], Outline]:
     x, y = region.peak * heatmap.cell + heatmap.origin
     confidence = float(region.probabilities.max())
