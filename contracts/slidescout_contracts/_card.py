@@ -7,11 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 
 from ._errors import ModelError
 from ._units import Mpp
+from .limited import read_text
 from .system import written_whole
 
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "model.safetensors"
 GRAPH_FILES = {"fp32": "model.onnx", "fp16": "model.fp16.onnx", "int8": "model.int8.onnx"}
+
+MAX_CARD_MB = 10
+MAX_CLASSES = 1000
+MAX_NAME = 255
 
 MIN_AGREEMENT = 0.98
 MAX_CHANGE = 0.01
@@ -37,9 +42,9 @@ class ModelCard(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
 
     format: Literal[1]
-    classes: list[str] = Field(min_length=1)
+    classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
     patch_px: int = Field(gt=0, le=4096)
-    mpp: Mpp = Field(gt=0)
+    mpp: Mpp = Field(ge=0.01, le=100_000)
     roles: dict[str, list[str]] = {}
     """The classes that play each role, such as `tumour` and `stroma`."""
 
@@ -60,6 +65,8 @@ class ModelCard(BaseModel):
     def _roles_name_classes(self) -> Self:
         if len(set(self.classes)) < len(self.classes):
             raise ValueError("a class is listed twice")
+        if not all(name.strip() and len(name) <= MAX_NAME for name in self.classes):
+            raise ValueError(f"a class's name is blank, or over {MAX_NAME} characters")
         for role, names in self.roles.items():
             if not names or not set(names) <= set(self.classes):
                 raise ValueError(f"role '{role}' is {names}, but the classes are {self.classes}")
@@ -81,13 +88,9 @@ class ModelCard(BaseModel):
     def read(cls, folder: Path) -> Self:
         path = folder / CARD_FILE
         try:
-            return cls.model_validate_json(path.read_text("utf-8-sig"))
-        except (OSError, UnicodeError) as error:
-            raise ModelError(
-                f"{path}: cannot be read ({error}). A model folder holds {CARD_FILE}, in UTF-8, "
-                f"and {GRAPH_FILES['fp32']}."
-            ) from error
+            return cls.model_validate_json(read_text(path, MAX_CARD_MB, ModelError))
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "card"
-            raise ModelError(f"{path}: {where}: {first['msg']}. Correct the card.") from error
+            cause = first["msg"].removeprefix("Value error, ")
+            raise ModelError(f"{path}: {where}: {cause}. Correct the card.") from error

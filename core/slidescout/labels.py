@@ -8,13 +8,14 @@ from slidescout_contracts import DataError
 
 from .annotations.slide_labels import read_slide_labels
 from .slides.names import slide_name
+from .spelling import folded
 
 
 class Labels(Mapping[str, bool]):
     """Whether each slide has tumour. A name is found whatever its extension or letter case."""
 
     def __init__(self, has_tumour: Mapping[str, bool]) -> None:
-        self._by_key = {name.casefold(): value for name, value in has_tumour.items()}
+        self._by_key = {folded(name): value for name, value in has_tumour.items()}
 
     def __getitem__(self, slide: str) -> bool:
         return self._by_key[slide_key(slide)]
@@ -37,4 +38,4 @@ def read_labels(path: str | PathLike[str]) -> Labels:
 
 def slide_key(slide: str) -> str:
     """What all spellings of one slide's name have in common."""
-    return slide_name(slide).casefold()
+    return folded(slide_name(slide))

@@ -1,11 +1,8 @@
 """Reads users' CSV tables, however their spreadsheet saved them."""
 
-import csv
-import io
-import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, islice
@@ -14,20 +11,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from slidescout_contracts import DataError
+from slidescout_contracts import DataError, limited
 
-MAX_BYTES = 100_000_000
+from .csv_rows import Row, first_rows, split_rows
+from .spelling import folded, number
+
+MAX_MB = 100
 
 # The comma comes last: beside another separator, it is a decimal mark.
 _SEPARATORS = "\t;|,"
-_ROWS_SEARCHED = 50
-_GROUPED = {
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d*)?"),
-}
-
-Row = tuple[int, list[str]]
-"""A line number, and the cells there."""
+_REMARK = re.compile(r"[(\[].*")
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,7 @@ class UserTable:
     separator: str
     columns: Sequence[str]
     rows: Sequence[Row]
+    has_headings: bool = True
 
     def texts(self, column: str) -> list[str]:
         """A column's cells. They are empty if the table has no such column."""
@@ -51,7 +45,7 @@ class UserTable:
     def numbers(self, column: str) -> NDArray[np.float64]:
         values = np.empty(len(self.rows))
         for row, text in enumerate(self.texts(column)):
-            readings = {_number(text, mark) for mark in self._decimal_marks} - {None}
+            readings = {number(text, mark) for mark in self._decimal_marks} - {None}
             if not readings:
                 raise self.error(row, f"{column} is '{text}', not a number. Correct it.")
             if len(readings) > 1:
@@ -64,16 +58,18 @@ class UserTable:
         return values
 
     def error(self, row: int, problem: str) -> DataError:
+        if row == 0 and not self.has_headings:
+            problem += f" If this is a row of headings, name them {', '.join(self.columns[:2])}."
         return DataError(f"{self.path}, line {self.rows[row][0]}: {problem}")
 
     @cached_property
     def _decimal_marks(self) -> str:
         """The one mark that the table's numbers show, or else those that it may use."""
         marked = {cell for _, cells in self.rows for cell in cells if "." in cell or "," in cell}
-        fitting = {"".join(m for m in ".," if _number(cell, m) is not None) for cell in marked}
+        fitting = {"".join(m for m in ".," if number(cell, m) is not None) for cell in marked}
         if len(shown := fitting & {".", ","}) == 1:
             return shown.pop()
-        has_commas = any("," in cell and _number(cell, ",") for cell in marked)
+        has_commas = any("," in cell and number(cell, ",") for cell in marked)
         return ".," if has_commas or self.separator == ";" else "."
 
 
@@ -94,54 +90,41 @@ def read_table(
         for name, others in {**(optional or {}), **required}.items()
         for heading in (name, *others)
     }
-    openings = {each: list(islice(_rows(path, text, each), _ROWS_SEARCHED)) for each in _SEPARATORS}
+    openings = {each: first_rows(path, text, each) for each in _SEPARATORS}
     for separator, opening in openings.items():
         for place, (_, cells) in enumerate(opening):
-            columns = _columns(cells, names)
+            columns = _columns(cells, names, optional or {})
             if len(cells) > 1 and set(required) <= set(columns):
-                below = islice(_rows(path, text, separator), place + 1, None)
+                below = islice(split_rows(path, text, separator), place + 1, None)
                 body = [row for row in below if row[1] != cells]
                 return _without_overlong_rows(UserTable(path, separator, columns, body))
     separator = max(_SEPARATORS, key=lambda each: _regularity(openings[each]))
     if not headerless or not _regularity(openings[separator]):
+        list(split_rows(path, text, ","))  # It raises the cause, if the table breaks off.
         raise DataError(f"{path}: has no row of headings with {', '.join(required)}. Add one.")
-    rows = dropwhile(lambda row: sum(map(bool, row[1])) < 2, _rows(path, text, separator))
-    return _without_overlong_rows(UserTable(path, separator, headerless, list(rows)))
+    rows = dropwhile(lambda row: sum(map(bool, row[1])) < 2, split_rows(path, text, separator))
+    return _without_overlong_rows(UserTable(path, separator, headerless, list(rows), False))
 
 
 def plain(heading: str) -> str:
     """A heading without its letter case, spacing or punctuation: `Slide ID` is `slide_id`."""
-    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", folded(heading)))
 
 
 def read_text(path: Path) -> str:
-    try:
-        require_small(path)
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise DataError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    except UnicodeError as error:
-        raise DataError(f"{path}: is not UTF-8 text. Save it again, as UTF-8.") from error
+    text = limited.read_text(path, MAX_MB, DataError)
+    if "\0" in text:
+        raise DataError(f"{path}: holds a NUL character, so it is not text. Save it as CSV UTF-8.")
+    return text
 
 
-def require_small(path: Path) -> None:
-    if path.stat().st_size > MAX_BYTES:
-        raise DataError(f"{path}: is over the limit of {MAX_BYTES // 10**6} MB. Make it smaller.")
-
-
-def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                yield reader.line_num, stripped
-    except csv.Error as error:
-        raise DataError(f"{path}, line {reader.line_num}: {error}. Save it as CSV.") from error
-
-
-def _columns(cells: Sequence[str], names: dict[str, str]) -> list[str]:
+def _columns(cells: Sequence[str], names: dict[str, str], optional: Container[str]) -> list[str]:
     """Of two headings for one column, such as `label` and `class`, the earlier name wins."""
     headings = [plain(cell) for cell in cells]
+    for place, cell in enumerate(cells):
+        # Nobody would notice that `MPP (µm/px)` was passed over. `x (µm)` must be refused.
+        if names.get(bare := plain(_REMARK.sub("", cell)), "") in optional:
+            headings[place] = headings[place] if bare in headings else bare
     winners = {name: heading for heading, name in reversed(names.items()) if heading in headings}
     renamed = {heading: name for name, heading in winners.items()}
     return [renamed.get(heading, heading) for heading in headings]
@@ -161,16 +144,3 @@ def _without_overlong_rows(table: UserTable) -> UserTable:
                 f"heading, and quote any cell that holds {table.separator!r}.",
             )
     return table
-
-
-def _number(text: str, decimal_mark: str) -> float | None:
-    other_mark = "," if decimal_mark == "." else "."
-    if _GROUPED[decimal_mark].fullmatch(text):
-        text = re.sub(rf"[{other_mark}'\s]", "", text)
-    if other_mark in text or "_" in text:
-        return None
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None

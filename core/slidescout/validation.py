@@ -1,5 +1,6 @@
 """Turns wrong settings into one line that names the setting and the remedy."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from slidescout_contracts import ConfigError
+
+_BRIEF = reprlib.Repr(maxlevel=2, maxstring=120, maxother=120)
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
@@ -30,7 +33,7 @@ def validate[Model: BaseModel](model: type[Model], values: Mapping[str, Any], wh
         elif problem["type"] == "missing":
             message = f"'{key}' is required. Set it."
         elif key:
-            message = f"'{key}' is {problem['input']!r}: {cause}."
+            message = f"'{key}' is {_BRIEF.repr(problem['input'])}: {cause}."
         else:
             message = f"{cause}."
         raise ConfigError(f"{where}: {message}") from error

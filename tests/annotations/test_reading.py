@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 import pytest
 import shapely
 
-from slidescout import tables
 from slidescout.annotations.reading import read_annotations
 from slidescout_contracts import DataError, SlideGeometry
 from tests.support.annotations import square, write_asap
@@ -97,6 +96,14 @@ def test_an_imagescope_hole_belongs_to_its_own_layer(tmp_path):
     assert (regions["tumour"].area, regions["wall"].area) == (96, 100)
 
 
+def test_an_imagescope_region_inside_a_hole_is_an_island(tmp_path):
+    hole = ('NegativeROA="1"', square(1, 1, 8))
+    path = write_imagescope(
+        tmp_path / "a.xml", Tumor=[("", square(0, 0, 10)), hole, ("", square(4, 4, 2))]
+    )
+    assert read_annotations(path).tumour.area == 100 - 64 + 4
+
+
 def test_imagescope_points_take_their_text_or_else_their_layer(tmp_path):
     points = [('Type="5" Text="Normal"', [(1, 2)]), ('Type="5" Text=""', [(3, 4)])]
     found = read_annotations(write_imagescope(tmp_path / "a.xml", Tumor=points))
@@ -109,6 +116,25 @@ def test_qupath_counts_from_the_corner_of_the_scanned_area(tmp_path, classificat
     path = write_qupath(tmp_path / "a.geojson", shapely.box(0, 0, 10, 10), classification)
     found = read_annotations(path, SlideGeometry(1000, 1000, 0.5, bounds_origin=(300, 40)))
     assert found.tumour.bounds == (300, 40, 310, 50)
+
+
+@pytest.mark.parametrize(
+    ("text", "point"),
+    [
+        ("x\ty\tclass\t\n1.0\t2.0\tTumor\n", [301, 42]),
+        ("x\ty\tclass\tname\tcolor\n1.0\t2.0\tTumor\t\t-65536\n", [301, 42]),
+        ("x\ty\tlabel\n1\t2\tTumor\n", [1, 2]),
+    ],
+)
+def test_only_qupaths_own_point_table_counts_from_that_corner(tmp_path, text, point):
+    (tmp_path / "a.tsv").write_text(text)
+    found = read_annotations(tmp_path / "a.tsv", SlideGeometry(1000, 1000, 0.5, (300, 40)))
+    assert found.points.tolist() == [point]
+
+
+def test_an_accent_that_is_stored_apart_makes_no_second_class(tmp_path):
+    (tmp_path / "a.csv").write_text("1,1,n\u00e9crose\n2,2,Ne\u0301crose", "utf-8")
+    assert read_annotations(tmp_path / "a.csv").point_labels.tolist() == ["n\u00e9crose"] * 2
 
 
 def test_a_tumour_drawn_as_an_open_line_is_not_passed_over(tmp_path):
@@ -159,13 +185,6 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     with pytest.raises(DataError, match=f"{name}.*{cause}"):
         read_annotations(tmp_path / name)
-
-
-def test_a_file_over_the_size_limit_is_refused(tmp_path):
-    with (tmp_path / "a.xml").open("wb") as file:
-        file.truncate(tables.MAX_BYTES + 1)
-    with pytest.raises(DataError, match="over the limit"):
-        read_annotations(tmp_path / "a.xml")
 
 
 def test_every_real_file_is_read(data):

@@ -46,11 +46,35 @@ def test_three_decimals_are_decimals_where_commas_part_the_columns(tmp_path):
         ("x,y,label\n1,5,2,5,fat", "line 2: more cells"),
         ("x,y,x\n1,2,3", "two 'x' columns"),
         ("", "no row of headings with x, y"),
+        ('x,y,label\n1,2,"fat\n3,4,tumour\n', 'line 2: a " is never closed'),
+        ('"x,y,label\n1,2,fat', 'line 1: a " is never closed'),
+        ("x (µm),y (µm)\n1,2", "line 1: .* If this is a row of headings, name them x, y"),
+        ("x,y\n1,2\0", "NUL"),
+        ("x,y" + "\n1,2" * 1_000_001, "over the limit of 1,000,000 lines"),
+        ("x,y" + ",z" * 9999, "over the limit of 10,000 columns"),
     ],
+    ids=lambda value: value[:24],
 )
 def test_what_is_wrong_or_ambiguous_is_named(tmp_path, text, cause):
     with pytest.raises(DataError, match=cause):
         points(tmp_path, text)
+
+
+def test_a_row_may_be_longer_than_the_csv_modules_longest_cell(tmp_path):
+    more = "".join(f",a_long_name_of_feature_{number}" for number in range(9000))
+    assert points(tmp_path, f"x,y{more}\n1,2") == [(1, 2, "")]
+
+
+def test_a_table_that_is_not_utf_8_is_refused(tmp_path):
+    (tmp_path / "labels.csv").write_text("slide,label\nMüller,normal", "cp1252")
+    with pytest.raises(DataError, match="is not UTF-8 text"):
+        read_slide_labels(tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize("heading", ["Patient No.", "PatientID", "Patient (pseudonym)", "case_nr"])
+def test_patients_are_not_passed_over_for_their_heading(tmp_path, heading):
+    (tmp_path / "labels.csv").write_text(f"slide,label,{heading}\nMu\u0308ller,no,P1", "utf-8")
+    assert read_slide_labels(tmp_path / "labels.csv") == {"m\u00fcller": SlideLabel(False, "p1")}
 
 
 def test_slide_labels_go_by_name_whatever_its_case_or_extension(tmp_path):

@@ -4,6 +4,10 @@ from slidescout.config.layers import parse_assignments
 from slidescout.config.run import load_config
 from slidescout_contracts import ConfigError
 
+ALIAS_BOMB = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{i + 1}: &a{i + 1} {{<<: [{f'*a{i}, ' * 20}]}}\n" for i in range(8)
+)
+
 
 @pytest.fixture
 def config_of(tmp_path):
@@ -24,6 +28,17 @@ def test_one_line_swaps_the_model_and_keeps_the_recipe(config_of):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_config_saved_on_windows_reads_the_same(config_of, encoding):
     assert config_of("# µm\r\nseed: 3\r\n", encoding=encoding).seed == 3
+
+
+def test_values_are_read_as_people_mean_them(config_of):
+    config = config_of("seed: 010\nmodel: 2027-01-05\nannotation_groups: {1: tumour, no: ignore}")
+    assert (config.seed, config.model) == (10, "2027-01-05")
+    assert config.annotation_groups == {"1": "tumour", "no": "ignore"}
+
+
+def test_an_alias_may_repeat_settings_and_change_one(config_of):
+    config = config_of("aggregators: {a: &a {x: 1, y: 2}, b: {<<: *a, y: 3}}")
+    assert config.aggregators["b"] == {"x": 1, "y": 3}
 
 
 def test_set_wins_over_the_file_key_by_key(config_of):
@@ -54,8 +69,18 @@ def test_aggregators_are_tuned_switched_off_or_listed_afresh(config_of):
         ("recipe: colorectl", "Did you mean 'colorectal'?"),
         ("- a list", "holds no settings"),
         ("seed: [1", "not valid YAML"),
-        ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),
-        ("#" * 1_000_001, "is over 1,000,000 bytes"),
+        ("seed: !!python/object/apply:os.getpid []", "the tag !!python/object/apply"),
+        ("seed: !!bool 3", "the tag !!bool is not allowed"),
+        ("seed: 1\nmpp: 1\nseed: 2", "line 3: 'seed' is set twice"),
+        ("seed: 1:30", "'seed' is '1:30'"),
+        ("[a]: 1", "a key must be a name"),
+        ('mask: "C:\\0"', "line 1: a backslash"),
+        ('model: "\\ud800"', "line 1: a backslash"),
+        ("sampler: &a {name: *a}", "nested deeper than the limit of 20"),
+        ("seed: " + "[" * 21 + "]" * 21, "nested deeper than the limit of 20"),
+        ("seed:\n" + "- " * 5000, "nested deeper than the limit of 20"),
+        (ALIAS_BOMB, "with its aliases written out, over the limit"),
+        ("#" * 1_000_001, "over the limit of 1 MB"),
     ],
     ids=lambda value: value[:24],
 )

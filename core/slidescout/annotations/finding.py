@@ -7,6 +7,7 @@ from pathlib import Path
 from slidescout_contracts import DataError
 
 from ..slides.names import slide_name
+from ..spelling import folded
 from .reading import SUFFIXES
 
 
@@ -24,12 +25,12 @@ class AnnotationFiles:
             hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
             if path.suffix.lower() in SUFFIXES and not hidden:
                 # Some tools keep the slide's extension, as in `a.svs.geojson`.
-                self._by_name[slide_name(Path(path.stem)).casefold()].append(path)
+                self._by_name[folded(slide_name(Path(path.stem)))].append(path)
 
     def of(self, name: str) -> Path | None:
         if self._source.is_file():
             return self._source
-        paths = self._by_name.get(name.casefold(), [])
+        paths = self._by_name.get(folded(name), [])
         if len(paths) > 1:
             raise DataError(
                 f"{paths[0]} and {paths[1]} both annotate {name}. "
@@ -47,7 +48,7 @@ class AnnotationFiles:
 
     def unclaimed(self, names: Sequence[str]) -> list[Path]:
         """The files that belong to none of these slides."""
-        claimed = {name.casefold() for name in names}
+        claimed = {folded(name) for name in names}
         return [paths[0] for name, paths in self._by_name.items() if name not in claimed]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from slidescout_contracts import TUMOUR
 
+from ..spelling import folded
 from .marks import Mark
 
 EXCLUDE = "exclude"
@@ -42,7 +43,7 @@ def group_names(mark: Mark) -> list[str]:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(folded(name).split())
 
 
 def _label(name: str) -> str:

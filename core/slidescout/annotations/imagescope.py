@@ -22,7 +22,9 @@ def imagescope_marks(root: Element) -> Iterator[Mark]:
             if _is_hole(region):
                 continue
             if shape.area:
-                shape -= shapely.union_all(holes.geometries[holes.query(shape)])
+                near = holes.geometries[holes.query(shape)]
+                # A region that was drawn inside a hole is an island.
+                shape -= shapely.union_all(near[~shapely.contains_properly(near, shape)])
             text = region.get("Text", "")
             yield Mark(shape, ("" if text == "null" else text, layer.get("Name", "")))
 

@@ -11,6 +11,8 @@ from shapely.geometry.base import BaseGeometry
 from slidescout_contracts import Points
 
 MAX_COORDINATE = 1e9
+MAX_CROSSINGS = 10_000
+_EDGES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -46,4 +48,22 @@ def repaired(area: BaseGeometry) -> BaseGeometry:
     """
     if area.is_valid:
         return area
+    _require_untangled(area)
     return shapely.make_valid(area, method="structure", keep_collapsed=False)
+
+
+def _require_untangled(area: BaseGeometry) -> None:
+    """Vertices out of order make no outline, and their repair takes the square of their number."""
+    corners, ring = shapely.get_coordinates(
+        shapely.get_rings(shapely.get_parts(area)), return_index=True
+    )
+    edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], 1)[ring[:-1] == ring[1:]])
+    tree, crossings = shapely.STRtree(edges), 0.0
+    for start in range(0, len(tree), _EDGES_AT_ONCE):
+        some = tree.geometries[start : start + _EDGES_AT_ONCE]
+        crossings += tree.query(some, "crosses").shape[1] / 2
+        if crossings > MAX_CROSSINGS:
+            raise ValueError(
+                f"the outline from ({corners[0, 0]:.0f}, {corners[0, 1]:.0f}) crosses itself over "
+                f"{MAX_CROSSINGS:,} times, as if its vertices were out of order"
+            )

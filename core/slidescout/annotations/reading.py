@@ -1,6 +1,5 @@
 """Reads an annotation file of any known format."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,19 +7,23 @@ from pathlib import Path
 import numpy as np
 import shapely
 from defusedxml import DefusedXmlException, ElementTree
+from pydantic_core import from_json
 from shapely.geometry.base import BaseGeometry
 
-from slidescout_contracts import Annotations, DataError, SlideGeometry
+from slidescout_contracts import Annotations, DataError, SlideGeometry, limited
 
-from ..tables import read_text, require_small
 from .asap import asap_marks
 from .groups import EXCLUDE, IGNORE, Groups, group_names
 from .imagescope import imagescope_marks
 from .marks import Mark
 from .point_table import point_marks
 from .qupath import qupath_marks
+from .xml_text import parse_xml
 
 SUFFIXES = (".xml", ".geojson", ".json", ".csv", ".tsv")
+
+MAX_MB = 100
+MAX_LABEL = 100
 
 OVERSHOOT = 0.05
 """How far a pen may stray over the edge of a slide, as a share of the slide's size."""
@@ -45,9 +48,10 @@ def read_annotations(
     path = Path(path)
     marks = _parsed(path, geometry.bounds_origin if geometry else (0, 0))
     areas, points = _by_meaning(path, marks, Groups(groups or {}))
-    excluded = shapely.union_all(areas.pop(EXCLUDE, []))
+    united = {label: shapely.disjoint_subset_union_all(each) for label, each in areas.items()}
+    excluded = united.pop(EXCLUDE, shapely.Polygon())
     points.pop(EXCLUDE, None)
-    regions = {label: shapely.union_all(shapes) - excluded for label, shapes in areas.items()}
+    regions = {label: area - excluded for label, area in united.items()}
     by_label = {label: shapely.get_coordinates(shapes) for label, shapes in points.items()}
     annotations = Annotations(
         {label: region for label, region in regions.items() if not region.is_empty},
@@ -65,7 +69,7 @@ def _parsed(path: Path, qupath_origin: tuple[int, int]) -> list[Mark]:
     try:
         return [mark for mark in _marks(path, qupath_origin) if not mark.shape.is_empty]
     except DefusedXmlException as error:
-        raise DataError(f"{path}: declares XML entities, which are unsafe. Remove them.") from error
+        raise DataError(f"{path}: has a DOCTYPE, whose entities are unsafe. Remove it.") from error
     except _MALFORMED as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise DataError(f"{path}: not valid annotations ({cause}). Export them again.") from error
@@ -74,15 +78,16 @@ def _parsed(path: Path, qupath_origin: tuple[int, int]) -> list[Mark]:
 def _marks(path: Path, qupath_origin: tuple[int, int]) -> Iterator[Mark]:
     match path.suffix.lower():
         case ".xml":
-            require_small(path)
-            root = ElementTree.fromstring(path.read_bytes())
+            root = parse_xml(limited.read_bytes(path, MAX_MB, DataError))
             if root.tag not in _XML_FORMATS:
                 raise ValueError(f"<{root.tag}> is neither ASAP's XML nor ImageScope's")
             return _XML_FORMATS[root.tag](root)
         case ".geojson" | ".json":
-            return qupath_marks(json.loads(read_text(path)), qupath_origin)
+            return qupath_marks(
+                from_json(limited.read_text(path, MAX_MB, DataError)), qupath_origin
+            )
         case ".csv" | ".tsv":
-            return point_marks(path)
+            return point_marks(path, qupath_origin)
     raise DataError(f"{path}: not an annotation file. Name one of: {', '.join(SUFFIXES)}.")
 
 
@@ -98,6 +103,10 @@ def _by_meaning(path: Path, marks: Iterable[Mark], groups: Groups) -> tuple[_ByL
             continue
         if meaning is None:
             unknown[group_names(mark)[-1]] = None
+        elif len(meaning) > MAX_LABEL:
+            raise DataError(
+                f"{path}: the label '{meaning[:20]}...' is over {MAX_LABEL} characters. Shorten it."
+            )
         elif kind == _LINE:
             x, y = shapely.get_coordinates(mark.shape)[0]
             raise DataError(

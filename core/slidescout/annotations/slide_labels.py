@@ -7,6 +7,7 @@ from pathlib import Path
 from slidescout_contracts import DataError
 
 from ..slides.names import slide_name
+from ..spelling import folded
 from ..tables import UserTable, read_table
 
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
@@ -17,9 +18,14 @@ TUMOUR_OR_NOT = (
     | dict.fromkeys(("normal", "negative"), False)
     | _YES_OR_NO
 )
+PATIENT_HEADINGS = tuple(
+    who + how
+    for who in ("patient", "case", "subject")
+    for how in ("", "s", "_id", "id", "_name", "_no", "_nr", "_number")
+)
 LABEL_COLUMNS = {
     "label": ("is_tumour", "is_tumor", "tumour", "tumor", "class", "diagnosis", "truth"),
-    "patient": ("patient_id", "patient_name", "case", "case_id", "subject", "subject_id"),
+    "patient": PATIENT_HEADINGS,
     "fully_annotated": (),
 }
 
@@ -46,12 +52,12 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
     rows = map(
         SlideLabel,
         answers(table, "label", TUMOUR_OR_NOT),
-        [patient.casefold() or None for patient in table.texts("patient")],
+        [folded(patient) or None for patient in table.texts("patient")],
         answers(table, "fully_annotated", _YES_OR_NO),
     )
     labels: dict[str, SlideLabel] = {}
     for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):
-        if slide and labels.setdefault(slide_name(Path(slide)).casefold(), label) != label:
+        if slide and labels.setdefault(folded(slide_name(slide)), label) != label:
             raise table.error(row, f"{slide} is listed before, with other values. Keep one row.")
     return labels
 

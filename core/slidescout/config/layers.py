@@ -4,17 +4,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+from slidescout_contracts import ConfigError, limited
 
-from slidescout_contracts import ConfigError
+from .yaml_text import MAX_DEPTH, parse_yaml
 
-MAX_CONFIG_BYTES = 1_000_000
+MAX_MB = 1
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_CONFIG_BYTES:
-        raise ConfigError(f"{path}: is over {MAX_CONFIG_BYTES:,} bytes. Name a YAML config file.")
-    settings = _parse(path.read_bytes(), str(path))
+    settings = parse_yaml(limited.read_bytes(path, MAX_MB, ConfigError), str(path))
     if not isinstance(settings, dict | None):
         raise ConfigError(f"{path}: holds no settings. Write each as 'key: value'.")
     return settings or {}
@@ -25,9 +23,9 @@ def parse_assignments(assignments: Iterable[str]) -> list[dict[str, Any]]:
     layers = []
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
-        if not (equals and key.strip()):
+        if not (equals and key.strip()) or key.count(".") >= MAX_DEPTH:
             raise ConfigError(f"--set {assignment}: write it as key=value.")
-        value = _parse(text, f"--set {assignment}")
+        value = parse_yaml(text, f"--set {assignment}")
         for part in reversed(key.strip().split(".")):
             value = {part: value}
         layers.append(value)
@@ -55,11 +53,3 @@ def _lay_over(below: Any, above: Any) -> Any:
     if isinstance(above, Mapping) and above.get("name", below.get("name")) == below.get("name"):
         return merge(below, above)
     return above
-
-
-def _parse(text: str | bytes, where: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        cause = " ".join(str(error).split())
-        raise ConfigError(f"{where}: is not valid YAML ({cause}). Correct it.") from error
