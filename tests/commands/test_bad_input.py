@@ -25,7 +25,7 @@ def refusal(cli, tmp_path):
     ("outline", "phrases"),
     [
         (("Fold", square(100, 100, 50)), ("unknown group 'Fold'", "annotation_groups")),
-        (("_0", square(9000, 100, 50)), ("(9000, 100) lies outside the slide", "level-0")),
+        (("_0", square(9000, 100, 50)), ("lies outside the slide, which is 1280 x 1088 px",)),
     ],
 )
 def test_extract_names_wrong_annotations(refusal, painted, tmp_path, outline, phrases):
@@ -35,6 +35,7 @@ def test_extract_names_wrong_annotations(refusal, painted, tmp_path, outline, ph
 
 
 def test_train_names_an_empty_class(refusal, tmp_path):
+    pytest.importorskip("torch")
     data = coloured_patches().save_as_class_folders(tmp_path / "data")
     (data / "mucus").mkdir()
     assert "class 'mucus' has no images" in refusal(
