@@ -1,16 +1,17 @@
 """What a second stage does to the tumour calls on Kather 2016's held-out slides."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import typer
 
-from slidescout.models import PluginHost
+from slidescout.models import PluginHost, model_folder
 from slidescout.patchsets.opening import open_patch_set
 from slidescout.registry import Registry
 from slidescout.training.running import train
-from slidescout_contracts import TUMOUR, Classifier, Mask, Mpp, Patches
+from slidescout_contracts import TUMOUR, Classifier, Mask, ModelCard, Mpp, Patches
 
 from .slides import CACHE, DATA
 
@@ -44,6 +45,13 @@ def train_second_stage(kather: Path, out: Path) -> None:
         train([Path(scratch)], out, SECOND_STAGE, mpp=KATHER_MPP)
 
 
+def blind_to_mucosa(model: str, out: Path) -> str:
+    """A copy that, like the paper's first stage, calls all epithelium tumour."""
+    card = ModelCard.read(shutil.copytree(model_folder(model), out))
+    card.model_copy(update={"roles": card.roles | {TUMOUR: ["tumor", "mucosa"]}}).write(out)
+    return str(out)
+
+
 def called_tumour(model: Classifier, patches: Patches) -> Mask:
     calls = np.array(model.card.classes)[model.predict(patches).argmax(axis=1)]
     return np.isin(calls, model.card.roles[TUMOUR])
@@ -65,10 +73,15 @@ def main(
     tumour, mucosa = truth == "tumor", truth == "mucosa"
 
     host = PluginHost(Registry.installed(), precision="fp32")
-    models = {
-        "first stage": host.load_model(first),
-        "cascade": host.load_model(first, "cascade", {"second": str(second)}),
-    }
+    cascade = "cascade", {"second": str(second)}
+    with tempfile.TemporaryDirectory() as scratch:
+        blind = blind_to_mucosa(first, Path(scratch, "blind"))
+        models = {
+            f"`{first}`": host.load_model(first),
+            "with the second stage": host.load_model(first, *cascade),
+            "calling all epithelium tumour": host.load_model(blind),
+            "that, with the second stage": host.load_model(blind, *cascade),
+        }
     print("| called tumour | of `tumor` | of `mucosa` | of the rest | calls that are right |")
     print("|---|---|---|---|---|")
     for name, model in models.items():

@@ -43,6 +43,7 @@ def test_the_colorectal_example_gives_the_shape_of_tables_2_to_4(tmp_path, monke
     assert len(cost) == len(errors) == 7
     assert max(cost, key=lambda row: float(row["patches"]))["grid"] == "tile-by-tile"
     assert min(float(row["roi.dice"]) for row in cost) > 0.7
+    assert {row["tsr.lowest_rmse_method"] for row in errors} <= {"hotspot", "roi", "sliding"}
     rmse = {row["method"]: float(row["rmse"]) for row in methods}
     assert set(rmse) == {"hotspot", "roi", "sliding", "points"}
     assert rmse["points"] == pytest.approx(0)

@@ -13,6 +13,7 @@ from ..annotations.slide_labels import SlideLabel, read_slide_labels
 from ..cohorts.names import require_distinct_names
 from ..patchsets.grouping import patient_in
 from ..slides.names import slide_name
+from ..spelling import folded
 from .settings import ExtractSettings
 
 _CAMELYON16_NAME = re.compile(r"(normal|tumou?r)[-_ ]?\d+", re.IGNORECASE)
@@ -56,7 +57,7 @@ def gather_cohort(slides: Sequence[Path], settings: ExtractSettings) -> list[Mem
     paired = files.of_each(names) if files else [None] * len(names)
     spare = [path for path in files.unclaimed(names) if path != settings.labels] if files else []
     cohort = [
-        _member(slide, file, labels.get(name.casefold(), SlideLabel()), settings)
+        _member(slide, file, labels.get(folded(name), SlideLabel()), settings)
         for slide, name, file in zip(slides, names, paired, strict=True)
     ]
     if settings.unannotated == "normal" and spare and None in paired:

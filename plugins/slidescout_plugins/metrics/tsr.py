@@ -86,16 +86,19 @@ class TsrMetric(Metric):
             return Scores({}, left_out=left_out)
 
         summaries = {method: each.summary() for method, each in methods.items()}
-        best = min(summaries, key=lambda method: summaries[method]["rmse"])
+        # As in the paper's Table 3: an unseen slide has no annotated points to measure at.
+        unaided = [method for method in summaries if method != "points"]
+        best = min(unaided, key=lambda method: summaries[method]["rmse"], default=None)
+        lowest = summaries[best]["rmse"] if best else None
         numbers = {f"{m}_{key}": v for m, each in summaries.items() for key, v in each.items()}
         by_method = [[method, *each.values()] for method, each in summaries.items()]
         tables = {
-            "methods": Table(["method", *summaries[best]], by_method),
+            "methods": Table(["method", *next(iter(summaries.values()))], by_method),
             "slides": Table(["slide", "method", "true_stroma_fraction", "stroma_fraction"], rows),
             **{f"{method}-calls": each.confusion() for method, each in methods.items()},
         }
         return Scores(
-            numbers | {"lowest_rmse": summaries[best]["rmse"], "lowest_rmse_method": best},
+            numbers | {"lowest_rmse": lowest, "lowest_rmse_method": best},
             {method: each.scatter() for method, each in methods.items()},
             tables,
             left_out,
