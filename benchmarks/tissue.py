@@ -19,7 +19,7 @@ SIZES_MM = ((25, 20), (50, 25))
 
 
 def strokes(data: Path) -> None:
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(2)
     clean = [
         (pens.clean_overview(data, name, box), microns)
         for name, microns, box in pens.CLEAN["held-out"]

@@ -9,6 +9,7 @@ from PIL import Image
 from slidescout.registry import Registry
 from slidescout_contracts import Raster, SlideGeometry
 
+GLASS = (242, 242, 242)
 PENS = {
     "black": (45, 40, 48),
     "blue": (25, 55, 175),
@@ -37,6 +38,11 @@ CLEAN = {
         ("pen_00295.jpg", 25, (0, 0.62, 1, 1)),
     ],
 }
+
+
+def field(colour=GLASS, shape=(400, 400)):
+    noise = np.random.default_rng(0).integers(-1, 2, (*shape, 3))
+    return (noise + colour).clip(0, 255).astype(np.uint8)
 
 
 def detect(pixels, microns=8.0, method="colour", **options):
@@ -69,7 +75,7 @@ def stroke(shape, microns, rng):
     ring = np.column_stack([np.cos(turn), np.sin(turn)]) * wobble[:, None] * reach
     line = np.linspace(*rng.uniform(0.05, 0.95, (2, 2)) * (width, height), 200)
     laid = np.zeros(shape, np.float32)
-    for path in (ring + (width / 2, height / 2), line):
+    for path in (ring + np.array([width, height]) / 2, line):
         along = np.gradient(path, axis=0)
         across = along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
         for offset in np.arange(-tip / 2, tip / 2, 1.5):

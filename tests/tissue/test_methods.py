@@ -2,24 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from slidescout.registry import Registry
-from slidescout_contracts import Raster, SlideGeometry
+from tests.support import pens
+from tests.support.pens import GLASS, field
 
-GLASS, PINK, PALE, DARK = (242, 242, 242), (220, 140, 190), (238, 225, 236), (70, 30, 95)
+PINK, PALE, DARK = (220, 140, 190), (238, 225, 236), (70, 30, 95)
 
 
 def detect(pixels, method="colour", microns=8.0, **options):
-    """The mask's value under each pixel of an overview."""
-    height, width = pixels.shape[:2]
-    overview = Raster(pixels, microns / 0.5)
-    geometry = SlideGeometry(round(width * overview.cell), round(height * overview.cell), 0.5)
-    mask = Registry.installed().create("tissue_method", method, options).detect(overview, geometry)
-    return mask.at(overview.centres(np.ones((height, width)))).reshape(height, width)
-
-
-def field(colour=GLASS, shape=(400, 400)):
-    noise = np.random.default_rng(0).integers(-1, 2, (*shape, 3))
-    return (noise + colour).clip(0, 255).astype(np.uint8)
+    return pens.detect(pixels, microns, method, **options)[0]
 
 
 @pytest.mark.parametrize("colour", [GLASS, (256, 256, 256), (218, 212, 220), (244, 240, 228)])
@@ -91,6 +81,24 @@ def test_real_tissue_is_kept_fat_included(data, name, least, most):
     pixels = field()
     pixels[100:208, 100:208] = tiles.reshape(12, 12, 9, 9, 3).swapaxes(1, 2).reshape(108, 108, 3)
     assert least <= detect(pixels)[100:208, 100:208].mean() <= most
+
+
+def test_a_coverslip_edge_is_no_tissue():
+    pixels = field()
+    pixels[20:26], pixels[:, 370:374] = (150, 145, 157), (205, 200, 208)
+    assert not detect(pixels).any()
+
+
+def test_a_net_of_membranes_too_faint_to_show_a_colour_is_fat():
+    pixels = field()
+    pixels[100:300:6, 100:300] = pixels[100:300, 100:300:6] = (230, 226, 229)
+    assert detect(pixels, microns=12)[110:290, 110:290].all()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (3, 2), (40, 5)])
+@pytest.mark.parametrize("microns", [0.5, 8, 100])
+def test_the_smallest_images_of_tissue_are_kept(shape, microns):
+    assert detect(field(PINK, shape), microns=microns).all()
 
 
 def test_brightness_calls_a_mean_above_230_background():

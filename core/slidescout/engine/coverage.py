@@ -1,7 +1,7 @@
 """How much of the tissue a run has seen."""
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from slidescout_contracts import Observations, Scene
 
@@ -13,10 +13,10 @@ def coverage(scene: Scene, seen: Observations) -> dict[str, float]:
     visited[tiles.index(seen.centres)] = True
     unseen = tiles.values & ~visited
     # Glass bounds a gap as a patch does: a lesion lies in tissue.
-    reach = ndimage.distance_transform_edt(np.pad(unseen, 1)).max()
+    padded = np.pad(unseen, 1).view(np.uint8)
+    reach = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()
     tile_um = scene.patch_side * scene.geometry.mpp
     return {
-        "tissue_mm2": scene.geometry.mm2(int(scene.tissue.values.sum()) * scene.tissue.cell**2),
         "tissue_tiles": int(tiles.values.sum()),
         "sampled_share": float(1 - unseen.sum() / max(tiles.values.sum(), 1)),
         "widest_gap_um": round(2 * float(reach) * tile_um),

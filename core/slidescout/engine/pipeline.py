@@ -83,7 +83,7 @@ class Pipeline:
             slide=facts,
             patches=len(seen),
             unreadable_patches=unreadable,
-            quality=quality(scene, seen, unreadable),
+            quality=quality(scene, seen, unreadable, slide.overview_damage),
             coverage=coverage(scene, seen),
             results={name: dict(result.values) for name, result in findings.results.items()},
             figures=[figure for result in findings.results.values() for figure in result.figures],

@@ -7,7 +7,7 @@ from slidescout_contracts import Observations, Raster, Scene
 from .record import Quality
 
 
-def quality(scene: Scene, seen: Observations, unreadable: int) -> Quality:
+def quality(scene: Scene, seen: Observations, unreadable: int, overview_damage: float) -> Quality:
     def mm2(mask: Raster[np.bool_] | None) -> float:
         return scene.geometry.mm2(np.count_nonzero(mask.values) * mask.cell**2) if mask else 0.0
 
@@ -21,6 +21,7 @@ def quality(scene: Scene, seen: Observations, unreadable: int) -> Quality:
         blurred_patches=int(seen.blurred.sum()),
         blurred_share=_share(weight[seen.blurred].sum(), weight.sum()),
         unreadable_share=_share(unreadable, unreadable + len(seen)),
+        overview_damage=overview_damage,
     )
 
 

@@ -61,6 +61,8 @@ class Quality(BaseModel):
     """Of the tissue, going by the weighted patches."""
     unreadable_share: float
     """Of the patches that were tried."""
+    overview_damage: float = 0
+    """The share of the overview that lay on corrupt tiles, and was redrawn."""
 
 
 class Record(BaseModel):

@@ -1,16 +1,22 @@
 """Colour as absorbed light, in which a stain's hue does not change with its thickness."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from slidescout_contracts import Mask
 from slidescout_contracts.reading import Image
 
 FAINTEST = 0.1
 _DENSITY = -np.log(np.arange(1, 257, dtype=np.float32) / 256)
+
+
+class Hue(NamedTuple):
+    red: float
+    blue: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +39,7 @@ class Absorption:
         )
         np.maximum(green, FAINTEST, out=green)
         return cls(green, np.divide(red, green, out=red), np.divide(blue, green, out=blue))
+
+    def hue(self, cells: Mask, window: tuple[slice, slice] = np.s_[:, :]) -> Hue:
+        """The median, over these cells of the window."""
+        return Hue(*(float(np.median(each[window][cells])) for each in (self.red, self.blue)))

@@ -64,7 +64,7 @@ class Colour:
         tissue = shapes.without_specks(tissue, least)
         if border.any():
             # A border is no ink, except that patches must keep clear of it where it meets tissue.
-            ink = (ink & ~border) | (border & shapes.grown(tissue, radius(_FRINGE)))
+            ink = (ink & ~border) | (border & shapes.grown(tissue, 2 * radius(_FRINGE)))
         return TissueAndInk(tissue, overview.cell, overview.origin, ink=ink)
 
 

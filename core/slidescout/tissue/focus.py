@@ -34,8 +34,10 @@ class Focus:
 
     def is_blurred(self, patch: Image) -> bool:
         middle = _change(patch, 3 * self.step)
+        if middle > _BARE_GLASS and _change(patch, self.step) < _LEAST_SHARPNESS * middle:
+            return True
         if middle > _FAINT:
-            return _change(patch, self.step) < _LEAST_SHARPNESS * middle
+            return False
         # So little is left that noise would pass for detail, so the steps are made longer.
         far = _change(patch, 9 * self.step)
         return far > _BARE_GLASS and middle < _LEAST_FAINT_SHARPNESS * far

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from slidescout_contracts import Mask, Microns
 
 from . import shapes
+from .absorption import Absorption, Hue
 
 _SMALLEST_MM2 = 0.03
 _WIDEST = Microns(1300)
@@ -42,8 +43,8 @@ class Piece:
         least_change = np.sqrt(cv2.cornerMinEigenVal(density, 5)[core].clip(0))
         return float(np.quantile(least_change / density[core], 0.25))
 
-    def median(self, values: NDArray[np.float32]) -> float:
-        return float(np.median(values[self.window][self.cells]))
+    def hue(self, colour: Absorption) -> Hue:
+        return colour.hue(self.cells, self.window)
 
     def rim_share(self, mask: Mask) -> float:
         """How much of what lies just around the shape is in `mask`."""
