@@ -2,8 +2,9 @@
 #   make run                  the demo
 #   make run SLIDE=my.svs     your slide, or a folder of slides; ARGS adds options
 #   make test
+#   make gpu                  the GPU tests and benchmark
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 OUT ?= results
 BIN := $(VENV)/bin
@@ -13,7 +14,7 @@ DRIVER := $(shell nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>
 CUDA := $(shell [ "$(DRIVER)" -ge 580 ] 2>/dev/null && echo cuda)
 COMMA := ,
 
-.PHONY: run test lint
+.PHONY: run test gpu lint
 
 # The shell reads SLIDE and OUT from its environment, so a file name is never run as code.
 export SLIDESCOUT_SLIDE := $(value SLIDE)
@@ -24,7 +25,11 @@ run: $(VENV)/.run
 	@$(BIN)/slidescout $(if $(value SLIDE),run "$$SLIDESCOUT_SLIDE",demo) --out "$$SLIDESCOUT_OUT" $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+gpu: $(VENV)/.dev
+	$(BIN)/pytest tests/gpu $(ARGS)
+	$(BIN)/python -m benchmarks.gpu
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -42,5 +47,5 @@ $(VENV)/.run: pyproject.toml | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	@echo "Installing slidescout, torch and the test tools into $(VENV)"
-	@$(BIN)/pip install --quiet --editable ".[dev,train$(if $(CUDA),$(COMMA)cuda)]"
+	@$(BIN)/pip install --quiet --editable ".[cluster,dev,train$(if $(CUDA),$(COMMA)cuda)]"
 	@touch $@ $(VENV)/.run
