@@ -102,8 +102,6 @@ def test_a_run_gives_the_same_results_with_its_overview_level_corrupt(painted, t
     path = paint(tmp_path / "s.tif", np.pad(painted.layout, ((0, 0), (0, 30)), "edge"))
     sound = analyse(path, painted)
     corrupt_tile(path, column=0, row=0, level=1, part=(0.4, 0.6))
-    with open_slide(path) as slide:
-        slide.overview()
-        assert slide.overview_damage == pytest.approx(1024**2 / (70 * 32 * 34 * 32), rel=0.02)
-    damaged = analyse(path, painted)
+    damaged, area = analyse(path, painted), 70 * 32 * 34 * 32
+    assert damaged.quality.overview_damage == pytest.approx(1024**2 / area, rel=0.02)
     assert (damaged.patches, damaged.results) == (sound.patches, sound.results)

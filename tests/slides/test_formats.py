@@ -74,6 +74,13 @@ def test_a_scanners_file_whose_tiles_belie_its_tags_is_left_to_openslide(tmp_pat
         assert slide.info.reader == "openslide"
 
 
+def test_free_text_in_another_encoding_is_no_obstacle(tmp_path):
+    path = write_svs(tmp_path / "s.svs", PICTURE)
+    path.write_bytes(path.read_bytes().replace(b"Title", "Größe".encode("latin-1")))
+    with open_slide(path) as slide:
+        assert slide.info.mpp == 0.5
+
+
 def test_magnification_says_nothing_of_the_scale(tmp_path):
     with open_slide(write_svs(tmp_path / "a.svs", PICTURE, 0.23, magnification=20)) as slide:
         assert slide.geometry.patch_side(224, 0.5) == 487

@@ -42,6 +42,5 @@ def test_a_huge_slide_runs_in_under_a_gigabyte(painted, tmp_path, sizes):
     output = subprocess.check_output([sys.executable, "-c", MEASURED, *call, "--device", "cpu"])
     path.unlink()
     record = result(tmp_path / "out" / "huge")
-    print(output, record["patches"], record["timings"])
     assert int(output.split()[-1]) * 1024 < 1e9
     assert (record["status"], record["unreadable_patches"]) == ("ok", 0)

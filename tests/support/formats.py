@@ -99,6 +99,7 @@ def write_ome(path, picture, mpp=0.5, levels=1, axes="YXS", unit=("µm", 1), **o
     options["planarconfig"] = "separate" if axes == "SYX" else None
     if options["compression"] == "jpeg":
         options["compressionargs"] = {"level": 92}
+        options["subsampling"] = (2, 1) if axes == "YXS" else None
     first, *rest = (
         pixels if axes == "YXS" else pixels.transpose(2, 0, 1)
         for pixels in pyramid(picture, levels)

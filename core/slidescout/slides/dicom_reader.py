@@ -1,6 +1,7 @@
 """Opens with wsidicom the DICOM slides that OpenSlide refuses."""
 
 import logging
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _JPEG = "1.2.840.10008.1.2.4.50"
 _JPEG_2000 = ("1.2.840.10008.1.2.4.90", "1.2.840.10008.1.2.4.91")
 
+# Their remarks quote the values of tags, which can identify a patient.
+warnings.filterwarnings("ignore", module="pydicom")
 logging.getLogger("wsidicom").addHandler(logging.NullHandler())
 
 

@@ -19,16 +19,22 @@ _END_OF_FRAMES = b"\xfe\xff\xdd\xe0\x00\x00\x00\x00"
 def series_of(path: Path) -> bytes | None:
     """The UID of the series that a file belongs to. None for any other kind of file."""
     try:
-        return _series_at(path.absolute(), path.stat().st_mtime_ns)
+        with path.open("rb") as file:
+            header = file.read(_HEADER_BYTES)
     except OSError:
         return None
+    # Tags ascend: series that the file refers to come before its own, and its size comes after.
+    found = _SERIES_UID.findall(header.partition(_ROWS_TAG)[0])
+    return found[-1] if found else None
 
 
 def series_files(path: Path) -> list[Path]:
     """The files of the same series in the same folder, with this one."""
-    series = series_of(path)
-    beside = sorted(path.parent.glob("*.[dD][cC][mM]" if path.suffix.lower() == ".dcm" else "*"))
-    return [it for it in beside if it.is_file() and series_of(it) == series] if series else [path]
+    if (series := series_of(path)) is None:
+        return [path]
+    folder, pattern = path.parent, "*.[dD][cC][mM]" if path.suffix.lower() == ".dcm" else "*"
+    names = _names_by_series(folder.absolute(), pattern, folder.stat().st_mtime_ns)
+    return [folder / name for name in sorted({path.name, *names.get(series, ())})]
 
 
 def require_whole_series(path: Path) -> None:
@@ -53,11 +59,10 @@ def _holds_all_its_pixels(data: mmap.mmap) -> bool:
     return position < len(data)
 
 
-@lru_cache(maxsize=1 << 16)
-def _series_at(path: Path, modified: int) -> bytes | None:
-    """Remembered, because each slide of a folder asks about every file there."""
-    with path.open("rb") as file:
-        header = file.read(_HEADER_BYTES)
-    # Tags ascend: series that the file refers to come before its own, and its size comes after.
-    found = _SERIES_UID.findall(header.partition(_ROWS_TAG)[0])
-    return found[-1] if found else None
+@lru_cache(maxsize=16)
+def _names_by_series(folder: Path, pattern: str, modified: int) -> dict[bytes | None, list[str]]:
+    """Remembered, because every slide of a folder asks."""
+    names: dict[bytes | None, list[str]] = {}
+    for each in filter(Path.is_file, folder.glob(pattern)):
+        names.setdefault(series_of(each), []).append(each.name)
+    return names

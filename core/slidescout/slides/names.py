@@ -8,8 +8,6 @@ from ..registry import Registry
 from .dicom_series import series_of
 from .opening import readers
 
-_dicom_series = series_of
-
 _SLIDE_SUFFIXES = (
     *(".ome.tiff", ".ome.tif", ".ome.btf", ".tiff", ".tif", ".btf", ".qptiff", ".svs", ".ndpi"),
     *(".vms", ".vmu", ".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm"),

@@ -57,12 +57,12 @@ class OpenSlideFile:
         self._slides = Handles(self._open)
         self._files = file_handles(path)
         with self._slides.borrowed() as slide:
-            properties = dict(slide.properties)
+            properties = slide.properties
+            self._vendor = properties["openslide.vendor"]
+            self.scales = list(_stated_scales(properties))
+            x, y = (int(properties.get(f"openslide.bounds-{axis}", 0)) for axis in "xy")
             sizes = zip(slide.level_dimensions, slide.level_downsamples, strict=True)
             self.levels = [Level(*size, downsample) for size, downsample in sizes]
-        self._vendor = properties["openslide.vendor"]
-        self.scales = list(_stated_scales(properties))
-        x, y = (int(properties.get(f"openslide.bounds-{axis}", 0)) for axis in "xy")
         self.bounds_origin = (x, y)
         self.planes = list(self._planes([each for each in images if each.page.is_tiled]))
 

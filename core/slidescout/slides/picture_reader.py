@@ -1,5 +1,6 @@
 """Opens PNG and JPEG pictures of a region. They are held whole, and state no scale."""
 
+import logging
 import struct
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from .refusals import damaged, not_brightfield
 _MOST_PIXELS = 250_000_000
 _PNG, _JPEG = b"\x89PN", b"\xff\xd8\xff"
 _PNG_HAS_COLOUR = 2
+
+# It remarks on chunks that we do not use.
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
 class PictureReader(Reader):

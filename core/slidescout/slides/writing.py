@@ -112,6 +112,6 @@ class _Pyramid:
         return block
 
     def tiles(self, level: int) -> Iterator[bytes]:
-        for offset, length in self._extents[level].reshape(-1, 2):
+        for offset, length in self._extents[level].reshape(-1, 2).tolist():
             self._spool.seek(offset)
             yield self._spool.read(length)
