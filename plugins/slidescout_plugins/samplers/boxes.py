@@ -27,7 +27,8 @@ class Boxes:
         self.tiles = on_tissue.mean(axis=1) * (side / scene.patch_side) ** 2
         """How many tiles of tissue each box holds."""
         totals = (candidates * on_tissue[..., None]).sum(axis=1)
-        self.tissue_centres = scene.centres(totals / on_tissue.sum(axis=1, keepdims=True).clip(1))
+        counts = on_tissue.sum(axis=1, keepdims=True).clip(1)
+        self.tissue_centres = totals / counts + scene.patch_side / 2
         """The middle of that tissue, where there is any."""
 
     @property

@@ -45,7 +45,7 @@ def believe(tally: Tally, finest_um: Microns) -> Belief:
     for stage in range(STAGES):
         inside = fit.refine(votes, length)
         mean = fit.mesh.raster(fit.mean)
-        if tiles := (mean[tally.tissue] > 0).sum():
+        if tiles := int((mean[tally.tissue] > 0).sum()):
             length = _length_for(tally, tiles)
         if stage < STAGES - 1:
             votes = votes_given(tally, inside, with_surroundings=stage > 0)

@@ -37,6 +37,7 @@ def _nearest(lattice: Raster[np.bool_], points: Points) -> NDArray[np.intp]:
     _, labels = cv2.distanceTransformWithLabels(
         empty, cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
+    label = np.asarray(labels, np.intp)
     point_of = np.zeros(len(held) + 1, np.intp)
-    point_of[labels.flat[held]] = order[first]
-    return point_of[np.asarray(labels, np.intp)]
+    point_of[label.flat[held]] = order[first]
+    return point_of[label]

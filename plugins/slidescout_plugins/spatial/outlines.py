@@ -7,7 +7,7 @@ import shapely
 from slidescout_contracts import Mask, Points, Raster
 
 
-def trace(region: Raster[np.bool_]) -> list[shapely.Polygon]:
+def trace(region: Raster[np.bool_]) -> list[shapely.Geometry]:
     """The outlines of a region's parts, largest first. They run midway between cell centres."""
     padded = np.pad(region.values, 1).astype(np.float64)
     contours = contourpy.contour_generator(z=padded, fill_type="OuterOffset")

@@ -50,10 +50,8 @@ def confirmed(tally: Tally, belief: Belief, min_mm2: float) -> Mask:
     hits, looks, on_rim = (
         np.bincount(part, w, parts.max() + 1) for w in (tally.hits, None, rim[tally.looked])
     )
-    rate, false = (
-        (hits / looks.clip(1)).clip(1e-9, 1 - 1e-9),
-        false_rate(tally, part > 0) + FALSE_RATE_SLACK,
-    )
+    rate = (hits / looks.clip(1)).clip(1e-9, 1 - 1e-9)
+    false = false_rate(tally, part > 0) + FALSE_RATE_SLACK
     evidence = hits * np.log(rate / false) + (looks - hits) * np.log((1 - rate) / (1 - false))
     surplus = evidence - np.log1p(len(part)) - RIM_PRICE * on_rim
     possible = (np.bincount(parts.ravel()) * tally.tile_mm2 >= min_mm2) & (rate > false)

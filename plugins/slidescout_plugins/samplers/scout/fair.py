@@ -47,4 +47,4 @@ class FairSample:
 
 def _shares(sample: Mask, ground: Mask) -> NDArray[np.float64]:
     """The sample's tiles on that ground share it equally."""
-    return (sample & ground) * (ground.sum() / max((sample & ground).sum(), 1))
+    return (sample & ground) * (ground.sum() / max(int((sample & ground).sum()), 1))

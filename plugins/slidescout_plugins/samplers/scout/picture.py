@@ -40,9 +40,8 @@ class Picture:
 
     def zone(self) -> Mask:
         """The region, with its holes and a margin into which it may yet grow."""
-        wider = grown(self.region) | grown(self.region, 3) & (
-            self._belief.mean > -ZONE_WIDTH * self._belief.sd
-        )
+        open_to_doubt = self._belief.mean > -ZONE_WIDTH * self._belief.sd
+        wider = grown(self.region) | (grown(self.region, 3) & open_to_doubt)
         return self._tally.tissue & filled(wider, OUTLINE.max_hole_mm2 / self._tally.tile_mm2)
 
     def doubt(self) -> Values:
@@ -59,7 +58,7 @@ class Picture:
         looks, unseen = (box_sums(self.region & x, side) for x in (tally.looked, ~tally.looked))
         error = 0.5 * unseen / np.sqrt(looks + 4) + 1
         chance = np.exp(-0.5 * ((held.max() - held) / error) ** 2)
-        return box_sums(chance / chance.sum(), side) * self.region
+        return (box_sums(chance / chance.sum(), side) * self.region).astype(np.float32)
 
     def rate_for(self, margin: float) -> float:
         """The share of the region to sample, for an interval of that half-width."""
