@@ -1,23 +1,69 @@
-"""An ImageNet ResNet-18 at 224 px as a model folder. It is for timing: its calls mean nothing."""
+"""A ResNet-18 at 224 px as a model folder: an ImageNet trunk with a head fitted to Kather 2016.
 
+It is for timing. It tells tumour from stroma well enough to give a sampler real work.
+"""
+
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from .slides import CACHE
+import numpy as np
+from PIL import Image
 
-CLASSES = ["other", "stroma", "tumor"]
+from slidescout_contracts import CARD_FILE, ModelCard
+from tests.support.paving import HELD_OUT
+
+from .slides import CACHE, DATA
+
+SOURCES = {
+    "other": ("mucosa", "lympho", "debris", "adipose"),
+    "stroma": ("stroma", "complex"),
+    "tumor": ("tumor",),
+}
+CLASSES = list(SOURCES)
+ROLES = {"tumour": ["tumor"], "stroma": ["stroma"]}
+PATCH_PX = 224
+
+_PER_CLASS = 500
+_KATHER_PX = 150
 
 
 def resnet18(cache: Path = CACHE) -> Path:
+    """The model's folder, built if it is not cached. Its int8 graph is checked like any other."""
     folder = cache / "resnet18"
-    if not folder.exists():
-        import timm
+    if not (folder / CARD_FILE).exists():
+        from slidescout.patchsets.opening import open_patch_set
+        from slidescout_plugins.classifiers.export.folders import finish, staged
 
-        from slidescout_contracts import ModelCard
-        from slidescout_plugins.classifiers.export.from_torch import export_model
+        from .precisions import export_fitted
 
-        network = timm.create_model("resnet18.a1_in1k", pretrained=True, num_classes=len(CLASSES))
-        roles = {"tumour": ["tumor"], "stroma": ["stroma"]}
-        card = ModelCard(format=1, classes=CLASSES, patch_px=224, mpp=0.5, roles=roles)
-        normalise = {key: network.pretrained_cfg[key] for key in ("mean", "std")}
-        export_model(network, card, folder, **normalise, calibration=None, validation=None)
+        with TemporaryDirectory() as scratch, staged(folder) as stage:
+            _write_mosaics(Path(scratch))
+            data = open_patch_set(Path(scratch))
+            fitting, checking = ((data, np.arange(half, len(data.labels), 2)) for half in (0, 1))
+            export_fitted("resnet18.a1_in1k", fitting, stage)
+            card = ModelCard.read(stage).model_copy(update={"roles": ROLES})
+            finish(stage, card, fitting, checking)
     return folder
+
+
+def _write_mosaics(folder: Path) -> None:
+    """Kather's tiles are smaller than a patch, so several of one class make one, at their scale."""
+    rng = np.random.default_rng(0)
+    for name, sources in SOURCES.items():
+        (folder / name).mkdir()
+        pools = [_tiles_not_held_out(source) for source in sources]
+        for number in range(_PER_CLASS):
+            pool = pools[rng.integers(len(pools))]
+            patch = Image.new("RGB", (PATCH_PX, PATCH_PX))
+            shifts = rng.integers(_KATHER_PX, size=2)
+            starts = (range(-shift, PATCH_PX, _KATHER_PX) for shift in shifts)
+            for corner in product(*starts):
+                with Image.open(pool[rng.integers(len(pool))]) as tile:
+                    patch.paste(tile, corner)
+            patch.save(folder / name / f"{number:04}.jpg", quality=90)
+
+
+def _tiles_not_held_out(source: str) -> list[Path]:
+    files = sorted((DATA / "kather2016" / source).glob("*.jpg"))
+    return [file for file in files if not file.name.removeprefix("slide").startswith(HELD_OUT)]

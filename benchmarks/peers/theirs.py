@@ -1,0 +1,48 @@
+"""Times a peer at its best settings, and checks that it does the same work as we do."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+import slidescout
+
+from .bench import Bench
+from .processes import measure
+from .results import Agreement, Timing
+
+_DRIVERS = Path(__file__).with_name("drivers")
+_COMPARED_PATCHES = 256
+
+
+def time_peer(bench: Bench, peer: str, python: Path) -> Timing:
+    def drive(job: str, out: Path, *options: object) -> tuple[float, int, dict]:
+        driver = _DRIVERS / f"run_{peer}.py"
+        part = ["--patches", bench.patches] if bench.patches else []
+        command = [python, driver, job, bench.slide, bench.model, out, *part, *options]
+        return *measure(command, out / "log.txt"), json.loads((out / "found.json").read_bytes())
+
+    *_, settings = drive("search", bench.emptied(f"{peer}-search"))
+    out = bench.emptied(peer)
+    seconds, peak, found = drive("run", out, "--settings", json.dumps(settings))
+    with np.load(out / "predictions.npz") as stored:
+        xy, probabilities = stored["xy"].astype(np.int64), stored["probabilities"]
+    return Timing(
+        label=found["version"],
+        settings=", ".join([found["runtime"], *(f"{key} {settings[key]}" for key in settings)]),
+        patches=len(xy),
+        seconds=seconds,
+        rate=found["rate"],
+        peak_bytes=peak,
+        tissue_patches=found["tissue_patches"],
+        agreement=_against_ours(bench, xy, probabilities),
+    )
+
+
+def _against_ours(bench: Bench, xy: np.ndarray, theirs: np.ndarray) -> Agreement:
+    """Our reader and our fp32 graph, at corners spread evenly over those that the peer read."""
+    step = max(1, len(xy) // _COMPARED_PATCHES)
+    model = slidescout.load_model(bench.model, device="cpu", precision="fp32")
+    with slidescout.open_slide(bench.slide) as slide:
+        patches = slide.read_patches(xy[::step], size_px=model.card.patch_px, mpp=model.card.mpp)
+    return Agreement.of(model.predict(patches), theirs[::step])
