@@ -1,6 +1,7 @@
 """All that a slidescout plugin imports.
 
-The smaller hooks are in `reading`, `training` and `importing`. A plugin's tests use `checks`.
+The smaller hooks are in `reading`, `training` and `importing`, and a classifier may add `sharing`.
+A plugin's tests use `checks`.
 """
 
 from pydantic import Field

@@ -7,7 +7,6 @@ from typing import Any
 
 from slidescout_contracts import (
     CARD_FILE,
-    Classifier,
     ClassifierLoader,
     Device,
     Kind,
@@ -61,7 +60,7 @@ class PluginHost:
 
     def load_model(
         self, name: str, classifier: str = "onnx", options: Mapping[str, Any] | None = None
-    ) -> Classifier:
+    ) -> GuardedClassifier:
         loader: ClassifierLoader = self.create("classifier", classifier, options)
         folder = model_folder(name)
         request = ModelRequest(folder, ModelCard.read(folder), self.device, self.precision, self)

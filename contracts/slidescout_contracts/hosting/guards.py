@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from .._aggregating import Result, Table
 from .._card import ModelCard
 from .._classifying import Classifier, Runtime
+from .._errors import ConfigError
 from .._scoring import Scores
-from .._units import Patches, Probabilities
+from .._units import Corners, Patches, Probabilities
+from ..reading import Image
+from ..sharing import BlockClassifier, SharesOverlap
 from .blame import BreachError, blamed_on
 
 _ROUNDING = 0.01
@@ -52,15 +55,42 @@ class GuardedClassifier:
 
     def predict(self, patches: Patches) -> Probabilities:
         with blamed_on(f"classifier '{self.name}'"):
-            output = require_a(np.ndarray, self.model.predict(patches))
-            expected = [len(patches), len(self.card.classes)]
-            if list(output.shape) != expected:
-                raise BreachError(f"gave probabilities {list(output.shape)}, not {expected}")
-            if not np.isfinite(output).all():
-                raise BreachError("gave NaN or infinity as a probability")
-            if not are_probabilities(output):
-                raise BreachError("gave rows that are not probabilities from 0 to 1 with sum 1")
-        return output
+            return _checked_probabilities(self.model.predict(patches), len(patches), self.card)
+
+    def for_blocks(self) -> BlockClassifier:
+        if not isinstance(self.model, SharesOverlap):
+            raise ConfigError(
+                f"The classifier '{self.name}' cannot share work between patches. "
+                "Leave share_overlap off, or choose another classifier."
+            )
+        with blamed_on(f"classifier '{self.name}'"):
+            blocks = self.model.for_blocks()
+            if require_a(int, blocks.block_px) <= self.card.patch_px:
+                raise BreachError("takes blocks that are no larger than a patch")
+        return _GuardedBlocks(self, blocks, blocks.block_px)
+
+
+@dataclass(frozen=True)
+class _GuardedBlocks:
+    owner: GuardedClassifier
+    blocks: BlockClassifier
+    block_px: int
+
+    def predict(self, block: Image, corners: Corners) -> Probabilities:
+        with blamed_on(f"classifier '{self.owner.name}'"):
+            output = self.blocks.predict(block, corners)
+            return _checked_probabilities(output, len(corners), self.owner.card)
+
+
+def _checked_probabilities(given: object, count: int, card: ModelCard) -> Probabilities:
+    output, expected = require_a(np.ndarray, given), [count, len(card.classes)]
+    if list(output.shape) != expected:
+        raise BreachError(f"gave probabilities {list(output.shape)}, not {expected}")
+    if not np.isfinite(output).all():
+        raise BreachError("gave NaN or infinity as a probability")
+    if not are_probabilities(output):
+        raise BreachError("gave rows that are not probabilities from 0 to 1 with sum 1")
+    return output
 
 
 def checked_result(given: object) -> Result:

@@ -40,6 +40,8 @@ class RunConfig(Options):
     """The slides' scale in µm/px, in place of their metadata."""
     device: Device = Field(default_factory=default_device)
     precision: Precision = "auto"
+    share_overlap: bool = False
+    """Convolve overlapping patches together. It is several times faster, and changes some calls."""
     seed: int = Field(0, ge=0)
     max_unreadable: float = Field(0.05, ge=0, le=1)
     """A slide fails when more than this share of its patches cannot be read."""

@@ -12,10 +12,13 @@ import numpy as np
 
 from slidescout_contracts import Classifier, Corners, ModelError, Probabilities, SlideError
 from slidescout_contracts.quality import Condition, Conditions
+from slidescout_contracts.sharing import BlockClassifier
+
+from .overlap import Seen, look_in_blocks
 
 if TYPE_CHECKING:
     from ..slides.slide import Slide
-    from ..slides.streaming import Batch
+    from ..slides.streaming import Batch, Flag
 
 
 class Progress(Protocol):
@@ -40,6 +43,8 @@ class Microscope:
     slide: "Slide"
     model: Classifier
     progress: Progress = field(default_factory=NoProgress)
+    blocks: BlockClassifier | None = None
+    """The same model, to share work where patches overlap."""
     seconds: float = 0.0
     """The time spent so far on reading and classifying, which overlap."""
 
@@ -52,18 +57,28 @@ class Microscope:
         conditions = np.zeros(len(xy), np.uint8)
         self.progress.expect(len(xy))
         focus = Focus.at(card.mpp, self.slide.geometry.mpp)
-        batches = self.slide.stream(
-            xy, card.patch_px, card.mpp, self.model.runtime.batch_size, flag=focus.is_blurred
-        )
-        with closing(batches), closing(_classified(batches, self.model)) as classified:
-            for batch, found in classified:
-                probabilities[batch.rows] = found
-                conditions[batch.rows] = np.where(batch.flagged, Condition.BLURRED, batch.readable)
-                self.progress.advance(len(batch.rows))
+        with closing(self._look(xy, focus.is_blurred)) as parts:
+            for rows, found, condition in parts:
+                probabilities[rows], conditions[rows] = found, condition
+                self.progress.advance(len(rows))
         if not np.isfinite(probabilities[conditions != Condition.UNREADABLE]).all():
             raise ModelError("the model gave NaN for some patches. Try --precision fp32.")
         self.seconds += time.perf_counter() - start
         return probabilities, conditions
+
+    def _look(self, xy: Corners, is_blurred: "Flag") -> Generator[Seen, None, None]:
+        card, left = self.model.card, np.ones(len(xy), np.bool_)
+        if self.blocks:
+            with closing(look_in_blocks(self.slide, self.blocks, card, xy, is_blurred)) as parts:
+                for part in parts:
+                    left[part[0]] = False
+                    yield part
+        rows, size = np.flatnonzero(left), self.model.runtime.batch_size
+        batches = self.slide.stream(xy[rows], card.patch_px, card.mpp, size, flag=is_blurred)
+        with closing(batches), closing(_classified(batches, self.model)) as classified:
+            for batch, found in classified:
+                conditions = np.where(batch.flagged, Condition.BLURRED, batch.readable)
+                yield rows[batch.rows], found, conditions
 
 
 def _classified(

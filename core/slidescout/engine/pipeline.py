@@ -42,6 +42,7 @@ class Pipeline:
             config.model, config.classifier.name, config.classifier.options
         )
         self._method.require_roles(self.model.card)
+        self._blocks = self.model.for_blocks() if config.share_overlap else None
         self.provenance = run_provenance(config, self._registry, self.model)
         self._method.prepare(Setup(self.model.card, self.model.runtime, self.provenance.config))
 
@@ -67,7 +68,7 @@ class Pipeline:
                 slide, overview, tissue, card.patch_px, card.mpp, marks, config.min_tissue
             )
             prepared = time.perf_counter()
-            microscope = Microscope(slide, self.model, progress or NoProgress())
+            microscope = Microscope(slide, self.model, progress or NoProgress(), self._blocks)
             replay = Replay(microscope, predictions_key(provenance), stored)
             findings = self._method.apply(facts.name, scene, card, replay)
             seen, unreadable = findings.observations, len(findings.survey.unreadable)

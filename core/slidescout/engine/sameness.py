@@ -12,7 +12,7 @@ _SPEED_ALONE = (
     *(f"classifier.{it}" for it in ("batch_size", "threads", "prefer_nhwc", "tensorrt")),
 )
 _CARD_IN_USE = {"classes", "patch_px", "mpp", "roles"}
-_BEHIND_PREDICTIONS = ("slide", "mpp", "model", "precision", "classifier")
+_BEHIND_PREDICTIONS = ("slide", "mpp", "model", "precision", "classifier", "share_overlap")
 
 
 def differences(earlier: Provenance, now: Provenance) -> list[str]:

@@ -1,7 +1,7 @@
 """The `onnx` classifier."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from slidescout_contracts import GRAPH_FILES, ModelCard, ModelRequest, Patches, Runtime
+from slidescout_contracts.sharing import BlockClassifier
 
 from . import cuda, sessions
 from .batches import BatchedClassifier
@@ -24,6 +25,23 @@ from .signature import check_signature, fixed_batch_size
 from .tensorrt import tensorrt_provider
 
 type Run = Callable[[Patches], NDArray[Any]]
+type Start = Callable[[Path, Runtime], tuple[Session, Run, Runtime]]
+
+
+@dataclass
+class OnnxClassifier(BatchedClassifier):
+    """It is the contracts' `SharesOverlap` too."""
+
+    start: Start = field(kw_only=True)
+
+    def for_blocks(self) -> BlockClassifier:
+        from .blocks import open_blocks  # onnx is slow to import.
+
+        def start(graph: Path) -> Run:
+            # Its own digest keeps its TensorRT engine apart from that for patches.
+            return self.start(graph, replace(self.runtime, digest=digest([graph])))[1]
+
+        return open_blocks(self.source, self.card, start)
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,7 @@ class OnnxLoader:
         if fixed := fixed_batch_size(session):
             runtime = replace(runtime, batch_size=fixed)
         forward = partial(_forward, run, graph)
-        classifier = BatchedClassifier(card, runtime, graph, forward, fixed_size=bool(fixed))
+        classifier = OnnxClassifier(card, runtime, graph, forward, bool(fixed), start=start)
         try:
             classifier.warm_up()
         except BatchError as error:
