@@ -22,7 +22,7 @@ CMD ["--help"]
 FROM python AS wheel
 COPY docker/locks/build.txt /tmp/
 RUN pip install --no-deps --requirement /tmp/build.txt
-COPY pyproject.toml README.md /source/
+COPY pyproject.toml README.md LICENSE /source/
 COPY contracts /source/contracts
 COPY core /source/core
 COPY plugins /source/plugins

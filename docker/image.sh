@@ -18,10 +18,11 @@ trap '[[ -z $container ]] || buildah rm "$container" >/dev/null; rm -rf --one-fi
 
 # Debian, and a copy of this host's Python, which has to be one that can be moved (conda's or uv's).
 base() {
-    local root=$scratch/root
+    local root=$scratch/root python
+    python=$("${PYTHON:-python$(<.python-version)}" -c 'import sys; print(sys.base_prefix)')
     debootstrap --variant=minbase --include=ca-certificates trixie "$root" >&2
     rm -rf "$root"/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*,usr/share/{doc,locale,man}/*}
-    cp -a "$("${PYTHON:-python3}" -c 'import sys; print(sys.base_prefix)')/." "$root/usr/local"
+    cp -a "$python/." "$root/usr/local"
     if [[ $engine == docker ]]; then
         tar -C "$root" -c . | docker import - "$own_base" >&2
     else
