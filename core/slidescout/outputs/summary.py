@@ -18,8 +18,9 @@ def reasons_to_review(record: Record) -> list[str]:
 
 def summary_table(records: Sequence[Record]) -> Table:
     rows = [_row(record) for record in records]
-    last = ["review", "error"]
-    columns = [*dict.fromkeys(key for row in rows for key in row if key not in last), *last]
+    first, last = ["slide", "status"], ["review", "error"]
+    between = dict.fromkeys(key for row in rows for key in row if key not in first + last)
+    columns = [*first, *between, *last]
     return Table(columns, [[row.get(column) for column in columns] for row in rows])
 
 

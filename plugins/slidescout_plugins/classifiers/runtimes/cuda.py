@@ -1,6 +1,7 @@
 """Opens an onnxruntime session on CUDA, or says what keeps it from there."""
 
 import io
+import re
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ CUDA = "CUDAExecutionProvider"
 _INSTALL = 'In the checkout, run: pip install ".[cuda]"; or use the gpu image.'
 
 _HEAVY_OPERATORS = ("Conv", "Gemm", "MatMul", "Attention")
+# Such as "CUDA failure 209: no kernel image is available". C++ comes before it, and a dump after.
+_LIBRARY_FAILURE = re.compile(r"CU\w+ failure \d+: [^;]+")
 
 
 def load_libraries() -> None:
@@ -69,4 +72,5 @@ def notes_on_cpu_work(session: Session) -> tuple[str, ...]:
 
 def cuda_failure(cause: object) -> gpu.UnusableGpuError:
     remedy = "Free the GPU: nvidia-smi lists its jobs." if is_out_of_memory(cause) else _INSTALL
-    return gpu.UnusableGpuError(f"onnxruntime cannot use CUDA ({gist(cause)}). {remedy}")
+    said = gist(found[0] if (found := _LIBRARY_FAILURE.search(str(cause))) else cause)
+    return gpu.UnusableGpuError(f"onnxruntime cannot use CUDA ({said}). {remedy}")
