@@ -1,10 +1,11 @@
-"""Tissue kept and ink dropped under synthetic pen strokes, and the time that detection takes.
+"""Tissue kept and ink dropped under synthetic pen strokes, dark tissue taken for ink, and speed.
 
 python -m benchmarks.tissue DATA
 """
 
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -12,9 +13,10 @@ import numpy as np
 
 from slidescout.registry import Registry
 from slidescout_contracts import Mpp, Pixels, Raster, SlideGeometry
-from tests.support import pens
+from tests.support import pens, sections
 
 REPEATS = 3
+STAINS = (1, 1.3)
 SIZES_MM = ((25, 20), (50, 25))
 
 
@@ -30,6 +32,20 @@ def strokes(data: Path) -> None:
     print("pen | bare tissue kept | ink on glass dropped | ink over tissue dropped")
     for pen, pairs in {**counts, "all": sum(counts.values())}.items():
         print(pen, *(f"{right / whole:.1%}" for right, whole in pairs), sep=" | ")
+
+
+def dark_tissue(kather: Path) -> None:
+    """Each slide's tiles of a class in each shape, with and without a pen stroke across them."""
+    stroma = sections.small_tiles((kather / "stroma").iterdir())
+    print("class | stain | cases | with any ink | mean taken for ink | worst")
+    for name in ("tumor", "lympho"):
+        slides = sorted({file.name[:7] for file in (kather / name).iterdir()})
+        tiles = [sections.small_tiles((kather / name).glob(f"{slide}_*")) for slide in slides]
+        for stain in STAINS:
+            cases = product(sections.SHAPES, tiles, [stroma], [stain], (False, True))
+            shares = [sections.taken_for_ink(*case) for case in cases]
+            figures = np.count_nonzero(shares), f"{np.mean(shares):.1%}", f"{max(shares):.1%}"
+            print(name, stain, len(shares), *figures, sep=" | ")
 
 
 def speed(data: Path) -> None:
@@ -51,4 +67,5 @@ def speed(data: Path) -> None:
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     strokes(Path(sys.argv[1]))
+    dark_tissue(Path(sys.argv[1]) / "kather2016")
     speed(Path(sys.argv[1]))

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from slidescout_contracts import Raster, Scene, SlideGeometry
-from tests.support import pens
+from tests.support import pens, sections
 from tests.support.pens import detect, field
 
 PINK, VIOLET = (220, 140, 190), (110, 50, 180)
@@ -38,6 +38,16 @@ def test_smooth_violet_cores_of_a_real_tissue_array_are_no_ink(data):
     assert not detect(overview(data, "tma_spots.jpeg"), 16)[1].any()
 
 
+@pytest.mark.parametrize(("name", "slide", "stain"), [("tumor", "06", 1.3), ("lympho", "04", 1)])
+def test_dark_tissue_that_a_pen_touches_is_no_ink(data, name, slide, stain):
+    tiles, stroma = (
+        sections.small_tiles((data / "kather2016" / each).glob(f"slide{slide}_*"))
+        for each in (name, "stroma")
+    )
+    for shape in sections.SHAPES:
+        assert sections.taken_for_ink(shape, tiles, stroma, stain, pen=True) < 0.01
+
+
 def test_a_smooth_violet_band_is_ink_beside_pink_tissue_but_a_needle_core_when_alone():
     pixels = field()
     pixels[40:65, 30:370] = VIOLET
@@ -55,8 +65,9 @@ def test_a_small_violet_nodule_in_tissue_is_kept():
 def test_a_black_border_counts_as_ink_only_where_it_meets_tissue():
     pixels = field()
     pixels[:, :100], pixels[150:250, 100:300] = 0, PINK
-    _, ink = detect(pixels, 20)
-    assert ink[155:245, 99:102].all()
+    tissue, ink = detect(pixels, 20)
+    assert ink[155:245, 95:100].all()
+    assert tissue[155:245, 102:300].all()
     assert not ink[:, :85].any()
 
 

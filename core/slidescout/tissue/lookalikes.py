@@ -34,7 +34,8 @@ class Lookalikes:
         colour, added = self._colour, self._added
         dark = (colour.red * colour.density > 0.9) & (added.red * added.density > 0.5)
         pieces = narrow_pieces(dark & ~ink, self._cell)
-        return painted((piece for piece in pieces if piece.rim_share(ink) > 0.01), like=ink)
+        touching = (piece for piece in pieces if piece.rim_share(ink) > 0.01)
+        return painted((piece for piece in touching if not self._is_nuclei(piece)), like=ink)
 
     def strokes(self, ink: Mask) -> Mask:
         """What has the form of a stroke, apart from known ink."""
@@ -52,6 +53,11 @@ class Lookalikes:
         if not strokes:
             return np.zeros_like(ink)
         return shapes.spread(painted(self._unlike_tissue(strokes, ink), like=ink), stands_out, 2)
+
+    def _is_nuclei(self, piece: Piece) -> bool:
+        """Tumour and lymphocytes can be as dark as ink, and a pen often touches them."""
+        stained = _LEAST_STAIN_BLUE <= piece.hue(self._added).blue <= _MOST_STAIN_BLUE
+        return stained and piece.roughness(self._colour.density) >= _ROUGHEST_IF_LIKE_STAIN
 
     def _is_stroke(self, piece: Piece) -> bool:
         """The nearer its colour is to a stain's, the more is asked, since it could be tumour."""
