@@ -46,7 +46,7 @@ def comparison(layouts: int = 48, first_seed: int = HELD_OUT) -> None:
 
 
 def curves(
-    layouts: int = 12, first_seed: int = HELD_OUT, out: Path = Path("docs/images/sampling.png")
+    layouts: int = 24, first_seed: int = HELD_OUT, out: Path = Path("docs/images/sampling.png")
 ) -> None:
     """Dice against patches, for the ROI alone, and with no tiling when none is found."""
     cases = [case(seed) for seed in range(first_seed, first_seed + layouts)]

@@ -15,8 +15,8 @@ from .fields import blob, highest, noise
 TILES = 33_000
 TILE_SIZES_UM = [74.25, 109.76]
 SHAPES = ("compact", "irregular", "multiple", "camelyon")
-TUNING, HELD_OUT = 0, 2400
-"""The first seeds of two sets, which share no CAMELYON16 slide. Tune on the first alone."""
+HELD_OUT = 4800
+"""The first seed of the reported layouts. Tune on lower ones, which get other CAMELYON16 slides."""
 
 
 @dataclass(frozen=True)

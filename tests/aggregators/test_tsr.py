@@ -191,3 +191,12 @@ def test_the_same_seed_gives_the_same_result(recipe):
     first, second = (follow(recipe, TWO_ZONES, seed=7) for _ in range(2))
     assert tsr_of(first) == tsr_of(second)
     assert roi_of(first) == roi_of(second)
+
+
+@pytest.mark.parametrize("method", ["roi", "sliding"])
+def test_the_interval_is_wider_for_patches_that_also_drew_the_outline(method):
+    layout = tumour_in(np.ones(SHAPE, bool), 0.5)
+    sampler = {"name": "random", "patches": 1000}
+    low, high = tsr_of(follow("colorectal", layout, sampler=sampler))[method]["ci95"]
+    without_replacement = 1.96 * np.sqrt(0.25 * (1 / 1000 - 1 / layout.size))
+    assert (high - low) / 2 == pytest.approx(np.sqrt(1.4) * without_replacement, rel=0.06)

@@ -87,7 +87,7 @@ def test_a_budget_holds_even_when_no_tumour_is_found():
     assert findings.observations.weight.sum() == pytest.approx(LAYOUT.size)
 
 
-@pytest.mark.parametrize("margin", [0.042, 0.02])
+@pytest.mark.parametrize("margin", [0.05, 0.025])
 def test_the_interval_is_about_as_narrow_as_asked(margin):
     low, high = tsr_of(scout(margin=margin))["roi"]["ci95"]
     assert (high - low) / 2 == pytest.approx(margin, rel=0.2)

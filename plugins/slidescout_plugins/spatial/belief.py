@@ -18,6 +18,7 @@ from .votes import first_votes, votes_given
 
 PRIOR_LENGTH_UM = 2000
 SMOOTHNESS = 1.5
+"""The Matérn prior's order."""
 ROUGHNESS = 0.15
 """The standard deviation of what is too fine for the field, whose own is 1 before any look."""
 EVIDENCE_REACH = 0.35
@@ -25,9 +26,12 @@ EVIDENCE_REACH = 0.35
 STAGES = 5
 """The votes and the variances are worked out anew for each."""
 STEPS = 10
+"""Of gradient ascent, in each stage."""
 MOMENTUM = 0.7
 CURVATURE = 0.15
+"""About how sharply one look's log-likelihood bends. It bounds the stride."""
 LOGITS_PER_SD = 1.702
+"""At this slope the logistic curve is within 0.01 of the normal distribution function."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Belief:
 
 
 def believe(tally: Tally, finest_um: Microns) -> Belief:
+    """Fits the field to the votes and the votes to the field, in turn."""
     length = _length_for(tally, tally.tissue.sum() / 4)
     fit = _Fit(Mesh(tally.looked, min(finest_um / tally.tile_um, length / 5)))
     votes = first_votes(tally)
@@ -53,7 +58,10 @@ def believe(tally: Tally, finest_um: Microns) -> Belief:
 
 
 class _Fit:
-    """Gradient ascent with momentum, in which the prior acts as a filter after each step."""
+    """Gradient ascent with momentum, in which the prior acts as a filter after each step.
+
+    A look's pull is the gradient of its log-likelihood: how hard it draws the field up or down.
+    """
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh

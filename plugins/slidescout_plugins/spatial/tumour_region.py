@@ -15,7 +15,9 @@ MIN_EVIDENCE = 4.0
 COMPANY = 7.0
 """One sure part lends this much to the others, as far as tissue is unseen."""
 RIM_PRICE = 0.3
+"""In nats, for each look on a part's rim."""
 FALSE_RATE_SLACK = 0.025
+"""False calls may be this much commoner in one place than on the slide as a whole."""
 
 
 class RegionOptions(Options):
@@ -52,6 +54,7 @@ def confirmed(tally: Tally, belief: Belief, min_mm2: float) -> Mask:
     )
     rate = (hits / looks.clip(1)).clip(1e-9, 1 - 1e-9)
     false = false_rate(tally, part > 0) + FALSE_RATE_SLACK
+    # The log-likelihood ratio of each part's own rate of tumour calls against the false rate.
     evidence = hits * np.log(rate / false) + (looks - hits) * np.log((1 - rate) / (1 - false))
     surplus = evidence - np.log1p(len(part)) - RIM_PRICE * on_rim
     possible = (np.bincount(parts.ravel()) * tally.tile_mm2 >= min_mm2) & (rate > false)

@@ -11,9 +11,11 @@ MAX_FALSE_RATE = 0.15
 MIN_CONTRAST = 0.1
 """How far the rate of tumour calls in a tumour lies above that of false ones, at the least."""
 FAINT_RATE = 0.2
+"""The rate of tumour calls in the faint tumour that is sought at first."""
 TUMOUR_REACH_UM = Microns(1000)
 SURROUNDINGS_REACH_UM = Microns(700)
 SURROUNDINGS_TRUST = 0.85
+"""The weight of the votes that stroma and other tissue cast."""
 
 
 def false_rate(tally: Tally, inside: Mask | Values) -> float:

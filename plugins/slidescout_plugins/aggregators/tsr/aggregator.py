@@ -24,7 +24,7 @@ from ..roi import ROI, roi_of
 from .figures import call_figure, fraction_figure
 from .layouts import annotated_sample, even_sample, hexagonal_sample
 from .network import RatioNetwork
-from .ratio import Ratio, ratio_of
+from .ratio import OUTLINE_EFFECT, Ratio, ratio_of
 from .regions import densest_box, fair_sample
 from .weighing import sliding_mean
 
@@ -67,7 +67,7 @@ class TsrAggregator(Aggregator):
             samples["points"] = annotated_sample(evidence)
 
         ratios = {
-            key: ratio_of(samples[key], method, self._options.min_count)
+            key: ratio_of(samples[key], method, self._options.min_count, self._design_effect(key))
             if key in samples
             else Ratio(method)
             for key, method in self._methods.items()
@@ -78,6 +78,10 @@ class TsrAggregator(Aggregator):
         headline, *others = (fraction_figure(key, ratio) for key, ratio in ratios.items())
         figures = [headline, call_figure(ratios["hotspot"]), *others]
         return Result(values, figures, outlines={"hotspot": outlines})
+
+    def _design_effect(self, method: str) -> float:
+        drew_outline = method == "sliding" or (method == "roi" and not self._options.roi_points)
+        return OUTLINE_EFFECT if drew_outline else 1
 
     def _samples(
         self, evidence: Evidence, roi: shapely.Geometry, hotspot: shapely.Geometry

@@ -29,9 +29,8 @@ class FairSample:
         """The survey, and that share of `zone` as far as `most_new` unseen tiles allow."""
         unseen = zone.copy()
         unseen[self._scene.tiles.index(seen.centres)] = False
-        sample = self._surveyed | zone & (
-            self._ranks < min(rate, self._rank_after(most_new, unseen))
-        )
+        rate = min(rate, self._rank_after(most_new, unseen))
+        sample = self._surveyed | (zone & (self._ranks < rate))
         weights = _shares(sample, zone) + _shares(sample, self._tissue & ~zone)
         return self._proposal("ratio", weights, len(seen))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from slidescout_contracts import Mask, Microns, Observations, Scene
 
-from ...aggregators.tsr.ratio import Z_95
+from ...aggregators.tsr.ratio import OUTLINE_EFFECT, Z_95
 from ...spatial.belief import Belief, believe
 from ...spatial.cells import box_sums, filled, grown
 from ...spatial.density import tumour_in_boxes
@@ -18,9 +18,9 @@ OUTLINE = RegionOptions()
 FINEST_UM = Microns(330)
 """Coarser than the final outline, since it is worked out after every round."""
 DOUBT_WIDTH = 0.25
-"""In standard deviations of the belief."""
+"""A tile is in doubt within about this many standard deviations of the outline."""
 ZONE_WIDTH = 0.2
-"""Likewise."""
+"""The ratio's sample reaches this many standard deviations past the outline."""
 MIN_DRAWS = 330
 """However lopsided the ratio, the sample also has to find the hotspot and any holes."""
 
@@ -36,6 +36,7 @@ class Picture:
 
     @cached_property
     def region(self) -> Mask:
+        """The tiles of the tumours that are confirmed so far."""
         return confirmed(self._tally, self._belief, OUTLINE.min_area_mm2)
 
     def zone(self) -> Mask:
@@ -56,7 +57,7 @@ class Picture:
         side = side_um / tally.tile_um
         held = tumour_in_boxes(self._scene, seen, self.region, side_um)
         looks, unseen = (box_sums(self.region & x, side) for x in (tally.looked, ~tally.looked))
-        error = 0.5 * unseen / np.sqrt(looks + 4) + 1
+        error = 0.5 * unseen / np.sqrt(looks + 4) + 1  # The binomial error of `held`, at its most.
         chance = np.exp(-0.5 * ((held.max() - held) / error) ** 2)
         return (box_sums(chance / chance.sum(), side) * self.region).astype(np.float32)
 
@@ -64,6 +65,7 @@ class Picture:
         """The share of the region to sample, for an interval of that half-width."""
         inside = self._seen[self.region[self._scene.tiles.index(self._seen.centres)]]
         tumour, stroma, other = np.bincount(kinds_of(inside), inside.weight, 3) + 1
-        variance = tumour * stroma / (tumour + stroma) ** 2
-        draws = variance * (Z_95 / margin) ** 2 * (1 + other / (tumour + stroma))
+        variance = OUTLINE_EFFECT * tumour * stroma / (tumour + stroma) ** 2
+        counted_share = (tumour + stroma) / (tumour + stroma + other)
+        draws = variance * (Z_95 / margin) ** 2 / counted_share
         return float(1 / (1 + self.region.sum() / max(draws, MIN_DRAWS)))

@@ -1,4 +1,8 @@
-"""The scout's rounds, and what each may spend."""
+"""The scout's rounds, and what each may spend.
+
+`survey` and `ratio` rounds draw a fair sample, which carries all the weight (fair.py).
+`edge` and `hotspot` rounds go where the picture so far is in doubt (picture.py).
+"""
 
 import math
 
@@ -26,12 +30,13 @@ SMALL_TISSUE = 4000
 """With no budget, up to this many tiles are all classified."""
 MIN_ALLOWANCE = 1580
 ALLOWANCE_PER_TILE = 0.048
+"""The allowance stands in for a budget: the rounds are sized by it, but may overrun it."""
 
-# Shares of the allowance.
-SURVEY = 0.25
-EDGE = 0.07
-HOTSPOT = 0.045
-RESERVE = 0.13
+SURVEY_SHARE = 0.25
+"""Of the allowance, for one round, as are the next two."""
+EDGE_SHARE = 0.07
+HOTSPOT_SHARE = 0.045
+RESERVED_SHARE = 0.13
 """For the aggregators: the hotspot takes a sample of its own."""
 
 NEGLIGIBLE = 0.01
@@ -68,15 +73,17 @@ class _Search:
         self._fair = FairSample(scene, rng)
         self._tiles = tiles
         self._allowance = options.budget or max(MIN_ALLOWANCE, ALLOWANCE_PER_TILE * tiles)
-        usual = SURVEY * self._allowance
+        # The spacing may call for a larger survey. That comes on top of the allowance, whereas a
+        # budget gives it at most twice its share.
+        usual = SURVEY_SHARE * self._allowance
         spaced = tiles * (scene.patch_side / scene.geometry.pixels(options.spacing_um)) ** 2
         self._surveyed = min(max(usual, spaced), 2 * usual if options.budget else tiles)
-        self._extra = 0 if options.budget else self._surveyed - usual
+        self._on_top = 0 if options.budget else self._surveyed - usual
 
     def rounds(self) -> Script:
         yield from self._look(self._fair.survey(self._surveyed))
         for _ in range(2):
-            yield from self._edge(EDGE * self._allowance)
+            yield from self._edge(EDGE_SHARE * self._allowance)
         if not self._found:
             yield from self._search_harder()
         yield from self._refine()
@@ -87,16 +94,18 @@ class _Search:
             yield from self._refine()
 
     def _search_harder(self) -> Script:
+        """A denser survey, and a closer look at whatever it hints at."""
         self._surveyed += self._spare / 3
         yield from self._look(self._fair.survey(self._surveyed, len(self._seen)))
         yield from self._edge(self._spare / 4)
 
     def _refine(self) -> Script:
-        yield from self._sample(EARLY_RATE, self._spare / 2)
+        """The ratio's sample comes in two parts, so that the first helps to aim the rest."""
+        yield from self._ratio(EARLY_RATE, self._spare / 2)
         for _ in range(2):
-            yield from self._edge(min(EDGE * self._allowance, self._spare / 3))
+            yield from self._edge(min(EDGE_SHARE * self._allowance, self._spare / 3))
         yield from self._hotspot()
-        yield from self._sample(1, self._spare)
+        yield from self._ratio(1, self._spare)
         yield from self._hotspot()
         yield from self._edge(self._spare)
 
@@ -106,7 +115,8 @@ class _Search:
 
     @property
     def _spare(self) -> float:
-        return max((1 - RESERVE) * self._allowance + self._extra - len(self._seen), 0)
+        """How many more patches the rounds may spend."""
+        return max((1 - RESERVED_SHARE) * self._allowance + self._on_top - len(self._seen), 0)
 
     def _look(self, proposal: Proposal) -> Script:
         self._seen = yield proposal
@@ -118,9 +128,9 @@ class _Search:
     def _hotspot(self) -> Script:
         if self._found:
             rivalry = self._picture.rivalry(self._seen, self._options.hotspot_um)
-            self._seen = yield self._pick(rivalry, HOTSPOT * self._allowance, "hotspot")
+            self._seen = yield self._pick(rivalry, HOTSPOT_SHARE * self._allowance, "hotspot")
 
-    def _sample(self, share: float, affordable: float) -> Script:
+    def _ratio(self, share: float, affordable: float) -> Script:
         """Only a budget comes before the interval that was asked for."""
         if self._found:
             rate = share * self._picture.rate_for(self._options.margin)
