@@ -25,14 +25,16 @@ from slidescout_plugins.classifiers.training.architectures import build_network,
 from slidescout_plugins.classifiers.training.batches import in_batches
 from slidescout_plugins.classifiers.training.fitting import fit
 from slidescout_plugins.classifiers.training.options import TrainingOptions
+from slidescout_plugins.classifiers.training.resizing import ResizedPatchSet
 from slidescout_plugins.classifiers.training.splitting import split_patches
 
 from .starter_robustness import HELD_OUT
 
+PATCH_PX = 96
 SHARED = {"held_out": HELD_OUT, "split_by": "patch", "validation_share": 0.02, "keep": "last"}
-SHARED |= {"epochs": 15, "validate_every": 100, "batch_size": 64, "stain": 1}
+SHARED |= {"epochs": 6, "validate_every": 6, "crop_px": (64, 64)}
 SETTINGS = {
-    "googlenet": {"learning_rate": 1e-3, "epochs": 30},
+    "googlenet": {"learning_rate": 1e-3},
     "mobilenet": {"pretrained": True, "learning_rate": 2e-3},
     "resnet18": {"pretrained": True},
     "vgg16": {"pretrained": True},
@@ -55,7 +57,7 @@ def fine_tuned(host, patches, split, options):
 @torch.no_grad()
 def frozen_trunk(host, patches, split, options):
     """Logistic regression on the mean of VGG's last feature map, which is computed once."""
-    network = build_network(host, options.arch, len(patches.classes), patches.patch_px, True)
+    network = build_network(host, options.arch, len(patches.classes), PATCH_PX, pretrained=True)
     mean, std = torch.tensor(normalisation(network))
     trunk = network.features.to(memory_format=torch.channels_last)
 
@@ -72,9 +74,9 @@ def frozen_trunk(host, patches, split, options):
 
 def main(kather, *names):
     host = PluginHost(Registry.installed())
-    patches = open_patch_set(kather, Mpp(0.495))
+    patches = ResizedPatchSet(open_patch_set(kather, Mpp(0.495)), PATCH_PX)
     for name in names or SETTINGS:
-        options = TrainingOptions(arch=name, **SHARED | SETTINGS[name])
+        options = TrainingOptions(arch=name, **SHARED, **SETTINGS[name])
         method = frozen_trunk if name == "vgg16" else fine_tuned
         accuracy = method(host, patches, split_patches(patches, options, 0), options)
         print(f"{name}: {accuracy:.1%} on the held-out slides", flush=True)
