@@ -105,6 +105,7 @@ def test_test_columns_are_matched_by_name(read):
         (SIX + "A.tif,3,0", {}, "line 8: A.tif is already in"),
         (SIX + ",3,0", {}, "line 8: this row names no slide"),
         (SIX + "g,,0", {}, "line 8: area is '', not a number"),
+        (SIX.replace(",0\n", " mm,0\n").replace(",1\n", " mm,1\n"), {}, "area is '0.5 mm', not a"),
         (SIX + "g,1e39,0", {}, "line 8: area is too large"),
         (SIX, {"labels": "a,tumour", "column": "label"}, "disagree about a"),
         (SIX, {"column": "lable"}, "no label column 'lable'. Did you mean 'label'"),

@@ -12,7 +12,8 @@ from slidescout_contracts.fitting import SETTINGS_COLUMN
 from ..tables import UserTable
 from .labelling import LABEL_HEADINGS
 
-_NUMBER = re.compile(r"[-+]?[\d.,'\s]*\d\.?(e[-+]?\d+)?", re.IGNORECASE)
+# With a unit too, so that a column of `0.5 mm` is refused, and not passed over as text.
+_NUMBER = re.compile(r"[-+]?[\d.,'\s]*\d\.?(e[-+]?\d+)?(\s?(%|[µμucm]m|px)[2²]?)?", re.IGNORECASE)
 # Slides are often numbered class by class, so a number of any kind can stand for the label.
 _NUMBERING = re.compile(
     r"|unnamed_\d+|level_\d+|(.+_)?(id|idx|index)|fold|split|fully_annotated"
