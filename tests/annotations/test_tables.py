@@ -1,6 +1,7 @@
 import pytest
 
 from slidescout.annotations.slide_labels import SlideLabel, read_slide_labels
+from slidescout.cohorts.manifest import read_manifest
 from slidescout.tables import read_table
 from slidescout_contracts import DataError
 
@@ -84,6 +85,13 @@ def test_slide_labels_go_by_name_whatever_its_case_or_extension(tmp_path):
         "a.1": SlideLabel(True, "p1", True),
         "b": SlideLabel(None, "p1", None),
     }
+
+
+def test_paths_that_were_written_on_windows_name_their_slides(tmp_path):
+    path = tmp_path / "slides.csv"
+    path.write_text("file,label\nscans\\a.svs,tumour")
+    assert read_slide_labels(path) == {"a": SlideLabel(has_tumour=True)}
+    assert [entry.path for entry in read_manifest(path)] == [tmp_path / "scans" / "a.svs"]
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,12 @@ from slidescout.fitting.feature_set import read_feature_set
 from slidescout.patchsets.layout import Header, SlideRecord
 from slidescout.patchsets.opening import open_patch_set
 from slidescout.patchsets.writing import LabelledPatches, new_patch_set
+from slidescout.registry import Registry
+from slidescout.slides.slide import open_slide
 from slidescout_contracts import ModelCard, SlideGeometry
+from tests.support.formats import write_dicom, write_plain_tiff
 
+REGISTRY = Registry.installed()
 SLIDE = SlideGeometry(1000, 1000, 0.5, bounds_origin=(3, 4))
 RING = [[1, 1], [90, 80.5], [90, 2], [0, 70], [1, 1]]
 HOLE = [[5, 30], [20, 35], [5, 40], [5, 30]]
@@ -107,6 +111,20 @@ def _patch_set(name):
     return write
 
 
+def _slide(name, writer, **options):
+    def write(folder):
+        folder.mkdir()
+        picture = np.full((40, 48, 3), (200, 140, 190), np.uint8)
+        return writer(folder / name, picture, **options), _pixels
+
+    return write
+
+
+def _pixels(path):
+    with open_slide(path, registry=REGISTRY) as slide:
+        slide.read_patches([(0, 0)], 32, slide.geometry.mpp)
+
+
 def _every_patch(path):
     patches = open_patch_set(path.parent)
     patches.read(np.arange(len(patches.labels)))
@@ -135,4 +153,6 @@ TARGETS = {
     "result": _text("result.json", RESULT, lambda path: Record.read(path.parent).model_dump_json()),
     "patch-header": _patch_set("patch-set.json"),
     "patch-index": _patch_set("index.npy"),
+    "tiff": _slide("a.tif", write_plain_tiff, levels=2, tile=(32, 32), compression="jpeg"),
+    "dicom": _slide("series", write_dicom, photometric="YBR_FULL"),
 }

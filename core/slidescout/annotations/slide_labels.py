@@ -57,7 +57,8 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
     )
     labels: dict[str, SlideLabel] = {}
     for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):
-        if slide and labels.setdefault(folded(slide_name(slide)), label) != label:
+        name = folded(slide_name(slide.rpartition("\\")[2]))  # It may be a path from Windows.
+        if slide and labels.setdefault(name, label) != label:
             raise table.error(row, f"{slide} is listed before, with other values. Keep one row.")
     return labels
 

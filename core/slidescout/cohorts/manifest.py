@@ -31,6 +31,7 @@ def read_manifest(path: Path) -> list[Entry]:
         scales = dict(zip(given, numbers.tolist(), strict=True))
 
     def located(text: str) -> Path | None:
+        text = text.replace("\\", "/")  # As written on Windows.
         home = text.startswith("~/")
         return (Path.home() / text[2:] if home else path.parent / text) if text else None
 
