@@ -10,10 +10,13 @@ from onnx.helper import make_node
 from scipy.ndimage import gaussian_filter
 
 import slidescout
+from slidescout.config.run import load_config
 from slidescout.engine.looking import Microscope
-from slidescout_contracts import GRAPH_FILES, ConfigError, ModelError, PluginError
+from slidescout.engine.pipeline import Pipeline
+from slidescout_contracts import GRAPH_FILES, ConfigError, ModelError, PluginError, Setup
 from slidescout_contracts.hosting.guards import GuardedClassifier
 from slidescout_contracts.quality import Condition
+from slidescout_plugins.aggregators.lymph_node.settings import only_in, settings_behind
 from slidescout_plugins.classifiers.export.to_fp16 import write_fp16
 from tests.support.mock_gpu import machine  # noqa: F401
 from tests.support.models import COLOURS, ROLES, colour_model, save_graph
@@ -208,6 +211,16 @@ def test_stored_predictions_serve_only_the_way_that_made_them(tmp_path, path, fo
     run = partial(slidescout.analyse, path, model=folder, out=tmp_path, overwrite=True, **settings)
     first = run(share_overlap=True)
     assert result(tmp_path / "slide")["provenance"]["config"]["share_overlap"] is True
+    assert "sharing work" in (tmp_path / "slide" / "report.html").read_text("utf-8")
     assert run(share_overlap=True).replay.reused == len(first.observations) > 0
     assert run().replay.reused == 0
     assert result(tmp_path / "slide")["provenance"]["config"]["share_overlap"] is False
+
+
+def test_a_forests_settings_tell_the_two_ways_apart(folder):
+    def settings(shared):
+        pipeline = Pipeline(load_config("lymph-node", {"model": folder, "share_overlap": shared}))
+        model = pipeline.model
+        return settings_behind(Setup(model.card, model.runtime, pipeline.provenance.config))
+
+    assert only_in(settings(True), settings(False)) == "share_overlap=True"

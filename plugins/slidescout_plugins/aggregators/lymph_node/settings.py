@@ -20,6 +20,7 @@ def settings_behind(setup: Setup) -> str:
         **sampler,
         "tissue": setup.config["tissue"]["name"],
         "min_tissue": setup.config["min_tissue"],
+        "share_overlap": setup.config.get("share_overlap", False),
     }
     return " ".join(
         f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
