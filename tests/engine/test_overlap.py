@@ -156,6 +156,17 @@ def test_a_graph_exported_for_one_patch_at_a_time_shares_too(tmp_path):
     assert_shares_exactly(slidescout.load_model(unpadded_model(tmp_path, middle, 1), device="cpu"))
 
 
+def test_a_head_that_asks_the_input_for_the_batch_size_shares_too(tmp_path):
+    middle = [
+        MEAN,
+        make_node("Shape", ["patches"], ["count"], end=1),
+        make_node("Constant", [], ["channels"], value_ints=[5]),
+        make_node("Concat", ["count", "channels"], ["rows"], axis=0),
+        make_node("Reshape", ["mean", "rows"], ["flat"]),
+    ]
+    assert_shares_exactly(slidescout.load_model(unpadded_model(tmp_path, middle), device="cpu"))
+
+
 def test_a_gpu_runs_fp16_blocks_of_one_shape(tmp_path, machine):  # noqa: F811
     write_fp16(unpadded_model(tmp_path) / "model.onnx", tmp_path / GRAPH_FILES["fp16"])
     model = slidescout.load_model(tmp_path, device="cuda", precision="fp16")
