@@ -18,13 +18,13 @@ RATIO_PATCHES = 380
 """About what `tsr` adds to a sparse sampler of its own accord."""
 
 
-def comparison(layouts: int = 48, first_seed: int = HELD_OUT) -> None:
+def comparison(layouts: int = 48, first_seed: int = HELD_OUT, budget: int | None = None) -> None:
     """Every patch is counted, the aggregators' too. Errors are in points, against tile by tile."""
     cases = [case(seed) for seed in range(first_seed, first_seed + layouts)]
     runs = defaultdict(list)
     for each in cases:
         runs["tile by tile"].append(_scores(trial(each, "grid")))
-        scouted = trial(each, "scout")
+        scouted = trial(each, {"name": "scout", "budget": budget})
         runs["scout"].append(_scores(scouted))
         for name in SAMPLERS[1:]:
             runs[name].append(_scores(_at_budget(each, name, scouted.patches)))
