@@ -18,6 +18,6 @@ def coverage(scene: Scene, seen: Observations) -> dict[str, float]:
     tile_um = scene.patch_side * scene.geometry.mpp
     return {
         "tissue_tiles": int(tiles.values.sum()),
-        "sampled_share": float(1 - unseen.sum() / max(tiles.values.sum(), 1)),
+        "sampled_share": 1 - int(unseen.sum()) / max(int(tiles.values.sum()), 1),
         "widest_gap_um": round(2 * float(reach) * tile_um),
     }
