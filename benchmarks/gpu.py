@@ -68,17 +68,8 @@ def whole_command(slide: Path, model: Path, copies: int, workers: int) -> tuple:
     with TemporaryDirectory() as slides, TemporaryDirectory() as out:
         for number in range(copies):
             Path(slides, f"{number}.tif").symlink_to(slide)
-        command = [
-            sys.executable,
-            "-m",
-            "slidescout",
-            "run",
-            slides,
-            "--out",
-            out,
-            "--model",
-            model,
-        ]
+        command = [sys.executable, "-m", "slidescout", "run", slides, "--out", out]
+        command += ["--model", model]
         command += f"--sampler grid --precision fp16 --device cuda --workers {workers}".split()
         seconds, busy = timed(partial(subprocess.run, command, check=True, stdout=subprocess.PIPE))
         tables = Path(out).glob("*/patches.csv")
@@ -89,7 +80,8 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     """Its seconds, and the share of them in which the first GPU ran a kernel."""
     watch = "nvidia-smi -i 0 --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 50"
     time.sleep(0.5)  # The driver averages over the last moment.
-    with subprocess.Popen(watch.split(), stdout=subprocess.PIPE, text=True) as watcher:
+    unbuffered = ["stdbuf", "-oL", *watch.split()]
+    with subprocess.Popen(unbuffered, stdout=subprocess.PIPE, text=True) as watcher:
         try:
             watcher.stdout.readline()
             start = time.perf_counter()

@@ -12,7 +12,8 @@ from packaging.requirements import Requirement
 
 LOCKS = Path(__file__).with_name("locks")
 PYPROJECT = Path(__file__).parents[1] / "pyproject.toml"
-IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64", "python_version": "3.14"}
+PYTHON = PYPROJECT.with_name(".python-version").read_text().strip()
+IMAGE = {"sys_platform": "linux", "platform_machine": "x86_64", "python_version": PYTHON}
 # The largest is first, and binds the others, so that a package has one version in all images.
 EXTRAS = {
     "train": ["cuda", "cluster", "dicom", "train"],
@@ -39,7 +40,7 @@ def requirements(target: str) -> list[Requirement]:
 
 def lock(target: str, *options: str) -> None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--quiet", "--no-annotate"]
-    command += ["--python-version", IMAGE["python_version"], "--only-binary", ":all:"]
+    command += ["--python-version", PYTHON, "--only-binary", ":all:"]
     command += ["--python-platform", "x86_64-manylinux_2_40"]
     command += ["--custom-compile-command", "python docker/lock.py"]
     command += ["--output-file", str(LOCKS / f"{target}.txt"), *options]

@@ -140,7 +140,7 @@ def test_tensorrt_is_never_left_out_silently(load, folder, machine):
     [
         ({}, [], 0, "ok      GPU          1 visible"),
         ({"status": 100}, [], 0, "absent  GPU"),
-        ({"status": 100}, ["--gpu"], 1, "no NVIDIA GPU is visible"),
+        ({"status": 100}, ["--gpu"], 1, "FAULT   GPU          --device cuda: no NVIDIA GPU"),
         ({"libraries": False}, [], 1, "libcublas.so.13"),
     ],
 )

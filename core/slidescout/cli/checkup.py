@@ -68,7 +68,8 @@ def _devices(registry: Registry, model: str, need_gpu: bool) -> Iterator[Finding
     try:
         cpu = load("cpu").runtime
         yield Finding("ok", subject, " ".join([f"{model} runs in {cpu.precision}.", *cpu.notes]))
-        subject, gpu = "GPU", load("cuda" if need_gpu else "auto").runtime
+        subject = "GPU"
+        gpu = load("cuda" if need_gpu else "auto").runtime
         if gpu.device != "cuda":
             reasons = " ".join(note for note in gpu.notes if note not in cpu.notes)
             yield Finding("FAULT" if reasons else "absent", subject, reasons or "none is visible")
