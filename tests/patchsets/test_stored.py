@@ -70,6 +70,8 @@ def test_a_folder_in_use_is_not_overwritten(tmp_path):
         ("pixels.bin", lambda old: old[:-1] + b"!", "patch 3, from b, is corrupt"),
         ("index.npy", lambda old: old[:-1], "cannot be read"),
         ("index.npy", lambda old: b"", "cannot be read"),
+        ("index.npy", lambda old: old.replace(b"descr", b"\n\0cr'"), "cannot be read"),
+        ("index.npy", lambda old: old.replace(b"(4,), }", b"(2,2),}"), "does not belong"),
         ("patch-set.json", lambda old: old.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
         ("patch-set.json", lambda old: old[:20], "Invalid JSON"),
     ],
@@ -78,6 +80,15 @@ def test_damage_is_named(tmp_path, name, damage, cause):
     stored(tmp_path)
     (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
     with pytest.raises(DataError, match=f"{name}: .*{cause}"):
+        open_patch_set(tmp_path).read(np.arange(4))
+
+
+@pytest.mark.parametrize("encoding", ["raw", "jpeg"])
+@pytest.mark.parametrize("size", [4, 16])
+def test_patches_of_another_size_than_the_header_states_are_refused(tmp_path, encoding, size):
+    header = stored(tmp_path, encoding=encoding).header.model_copy(update={"patch_px": size})
+    (tmp_path / "patch-set.json").write_text(header.model_dump_json())
+    with pytest.raises(DataError, match=f"does not hold the {size} px {encoding} patches"):
         open_patch_set(tmp_path).read(np.arange(4))
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from slidescout_contracts import Corners, DataError, Patches
+from slidescout_contracts.reading import Image
 
 from .layout import HEADER_FILE, INDEX_FILE, INDEX_ROW, PIXELS_FILE, Header
 
@@ -22,7 +23,8 @@ class StoredPatchSet:
         self.header = _header(folder / HEADER_FILE)
         self._index = _index(folder / INDEX_FILE, self.header)
         self._pixels = folder / PIXELS_FILE
-        end = int((self._index["offset"] + self._index["length"]).max(initial=0))
+        # As floats, because a damaged offset must not wrap around.
+        end = (self._index["offset"].astype(float) + self._index["length"]).max(initial=0)
         if not self._pixels.is_file() or self._pixels.stat().st_size < end:
             raise DataError(f"{self._pixels}: is missing or cut short. {_REMEDY}")
         self.name = folder.resolve().name
@@ -51,11 +53,20 @@ class StoredPatchSet:
                         f"{self._pixels}: patch {index}, from {self.slides[index]}, is corrupt. "
                         f"{_REMEDY}"
                     )
-                if self.header.encoding == "jpeg":
-                    simplejpeg.decode_jpeg(stored, buffer=patch)
-                else:
-                    patch[:] = np.frombuffer(stored, np.uint8).reshape(patch.shape)
+                try:
+                    self._decode(stored, patch)
+                except ValueError as error:
+                    raise DataError(
+                        f"{self._pixels}: does not hold the {self.patch_px} px "
+                        f"{self.header.encoding} patches that {HEADER_FILE} states. {_REMEDY}"
+                    ) from error
         return patches
+
+    def _decode(self, stored: bytes, patch: Image) -> None:
+        if self.header.encoding == "raw":
+            patch[:] = np.frombuffer(stored, np.uint8).reshape(patch.shape)
+        elif simplejpeg.decode_jpeg(stored, buffer=patch).shape != patch.shape:
+            raise ValueError("the patch is too small")
 
 
 def _header(path: Path) -> Header:
@@ -74,10 +85,10 @@ def _header(path: Path) -> Header:
 def _index(path: Path, header: Header) -> NDArray[np.void]:
     try:
         index = np.lib.format.open_memmap(path, mode="r")
-    except (OSError, ValueError) as error:
+    except Exception as error:  # numpy raises all kinds on a malformed header.
         raise DataError(f"{path}: cannot be read ({error}). {_REMEDY}") from error
     if (
-        index.dtype != INDEX_ROW
+        (index.dtype, index.ndim) != (INDEX_ROW, 1)
         or (index["slide"] >= len(header.slides)).any()
         or (index["label"] >= len(header.classes)).any()
     ):
