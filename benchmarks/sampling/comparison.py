@@ -62,7 +62,7 @@ def curves(
         lines[name] = [point(_settings(c, name, n) for c in cases) for n in BUDGETS]
         print(name, [(round(patches), round(float(dice), 3)) for patches, dice in lines[name]])
     lines["grid"].append(point({"name": "grid"} for _ in cases))
-    print("tile by tile", lines["grid"][-1])
+    print(f"tile by tile: {lines['grid'][-1][1]:.3f}")
     plot(lines, out)
 
 
