@@ -38,6 +38,21 @@ def test_a_dicom_series_with_one_truncated_level_is_refused_by_that_files_name(t
         open_slide(path.with_name("level1.dcm"))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b"H\0\6\0UL", b"H\0\6\0FL", "damaged"),
+        (b"US\2\0\0\1", b"US\2\0\0\xff", "pieces of over 8,192"),
+    ],
+    ids=["a width that is no whole number", "gigantic frames"],
+)
+def test_a_dicom_header_with_senseless_sizes_is_refused(tmp_path, old, new, cause):
+    path = WRITERS["dicom-ybr-full"](tmp_path / "series", PICTURE[:40, :48])
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(SlideError, match=cause):
+        open_slide(path)
+
+
 def test_padding_after_a_dicom_files_frames_is_no_damage(tmp_path):
     path = WRITERS["dicom"](tmp_path / "series", PICTURE)
     path.write_bytes(path.read_bytes() + b"\xfc\xff\xfc\xffOB\0\0\2\0\0\0\0\0")

@@ -14,7 +14,7 @@ from slidescout_contracts.reading import Level, Reader, StatedScale
 from .decoders import Decoder, Encoded, Jpeg2000Decoder, JpegDecoder, OtherDecoder
 from .dicom_series import require_whole_series, series_files
 from .encoded import EncodedTiles, encoded_planes
-from .refusals import not_brightfield
+from .refusals import damaged, not_brightfield, require_manageable_tiles
 
 if TYPE_CHECKING:
     from wsidicom.instance import WsiDicomImageData
@@ -72,6 +72,11 @@ class DicomSlide:
         images = [level.default_instance.image_data for level in stored]
         if (images[0].samples_per_pixel, images[0].bits) != (3, 8):
             raise not_brightfield(path, "it has no 8-bit red, green and blue channels")
+        tiles = [image.tile_size.to_tuple() for image in images]
+        sizes = [*tiles, *(level.size.to_tuple() for level in stored)]
+        if not all(isinstance(side, int) and side > 0 for size in sizes for side in size):
+            raise damaged(path)
+        require_manageable_tiles(path, tiles)
         # wsidicom numbers its levels by powers of two.
         self.levels = [
             Level(level.size.width, level.size.height, 2.0 ** (level.level - stored[0].level))

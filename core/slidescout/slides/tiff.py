@@ -1,7 +1,6 @@
 """Finds where a TIFF file keeps its pixels, and whether the file is all there."""
 
 import logging
-import math
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +9,11 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from slidescout_contracts import SlideError
 from slidescout_contracts.reading import Image
 
-from .refusals import damaged
+from .refusals import damaged, require_manageable_tiles
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-# OpenSlide aborts the process if it cannot allocate a tile.
-_LONGEST_TILE = 8192
 _RAW_STRIP_ROWS = 32
 
 # Without a handler, its remarks on a damaged file are printed on top of our one line.
@@ -64,11 +60,7 @@ def read_tiff(path: Path) -> list[TiffImage]:
     size, everything = path.stat().st_size, [it for top in images for it in (top, *top.reduced)]
     if not whole or not all(_lies_within(image, size) for image in everything):
         raise damaged(path)
-    if any(math.prod(image.tile) > _LONGEST_TILE**2 for image in everything):
-        raise SlideError(
-            f"{path}: it is stored in pieces of over {_LONGEST_TILE:,} x {_LONGEST_TILE:,} px. "
-            "Save it with smaller tiles."
-        )
+    require_manageable_tiles(path, (image.tile for image in everything))
     return images
 
 
