@@ -6,7 +6,9 @@ from onnx.reference import ReferenceEvaluator
 from scipy.special import expit, softmax
 
 from slidescout_contracts import ModelCard
+from slidescout_plugins.classifiers.importers.calibration import samples_for
 from tests.support.models import COLOURS, normalised, save_graph
+from tests.support.training import coloured_patches
 
 MEAN, STD = (0.7, 0.5, 0.6), (0.2, 0.25, 0.3)
 SCALING = ["--mean", "0.7,0.5,0.6", "--std", "0.2,0.25,0.3"]
@@ -97,6 +99,23 @@ def test_calibration_adds_checked_graphs(cli, load, tmp_path, class_folders, for
         graph = onnx.load(out / f"model.{name}.onnx")
         onnx.checker.check_model(graph)
         assert kind in {each.data_type for each in graph.graph.initializer if len(each.dims) == 4}
+
+
+def test_the_fp16_graph_rounds_neither_pixels_nor_probabilities(cli, tmp_path, class_folders):
+    source, out = plain_graph(tmp_path / "net.onnx"), tmp_path / "out"
+    cli("import-model", source, "--out", out, *DESCRIBED, "--calibrate", class_folders)
+    nodes = onnx.load(out / "model.fp16.onnx").graph.node
+    casts = [node.attribute[0].i for node in nodes if node.op_type == "Cast"]
+    assert casts == [TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.FLOAT]
+
+
+def test_extracted_classes_find_a_two_class_models_own_names():
+    roles = {"tumour": ["Tumor"]}
+    card = ModelCard(format=1, classes=["Tumor", "Other"], patch_px=32, mpp=0.5, roles=roles)
+    data = coloured_patches()
+    data.classes, data.labels = ["normal", "tumour"], data.labels % 2
+    (fitted, _), _ = samples_for(card, data)
+    assert fitted.classes == ["Other", "Tumor"]
 
 
 def test_a_model_folder_can_be_calibrated_later(cli, load, tmp_path, class_folders):

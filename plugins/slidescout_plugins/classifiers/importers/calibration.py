@@ -9,6 +9,7 @@ from slidescout_contracts.training import PatchSet
 
 from ..export.folders import CALIBRATION_PATCHES
 from ..export.samples import Sample, at_most
+from ..training.carding import guess_roles
 
 _FEWEST_PATCHES = 8
 _LARGEST_STRETCH = 1.1
@@ -57,9 +58,23 @@ class _FittedPatchSet:
 def _model_class(name: str, card: ModelCard, data: PatchSet) -> str:
     spellings = {each.casefold(): each for each in card.classes}
     match = name if name in card.classes else spellings.get(name.casefold())
+    match = match or _counterparts(card, data).get(name)
     if match is None:
         raise DataError(
             f"{data.name}: the model has no class '{name}', so its accuracy cannot be checked. "
             f"Name the data's classes as the model does: {', '.join(card.classes)}."
         )
     return match
+
+
+def _counterparts(card: ModelCard, data: PatchSet) -> dict[str, str]:
+    """Classes that each play a role alone, and the other class where both sides have two."""
+    pairs = {
+        names[0]: card.roles[role][0]
+        for role, names in guess_roles(data.classes).items()
+        if len(names) == len(card.roles.get(role, [])) == 1
+    }
+    if len(data.classes) == len(card.classes) == 2 and len(pairs) == 1:
+        (name,), (other,) = set(data.classes) - {*pairs}, set(card.classes) - {*pairs.values()}
+        pairs[name] = other
+    return pairs
