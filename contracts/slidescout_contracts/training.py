@@ -28,7 +28,7 @@ class PatchSet(Protocol):
 
     @property
     def groups(self) -> NDArray[np.str_] | None:
-        """Each patch's patient or else slide, or None where the data does not say."""
+        """Each patch's patient or else slide: "" where it is unknown, and None if all are."""
 
     @property
     def patch_px(self) -> int: ...

@@ -126,9 +126,11 @@ def test_what_would_make_the_scores_wrong_is_refused(read, table, more, cause):
         read(table, **more)
 
 
-def test_cross_validation_keeps_a_patient_in_one_fold(saved, tmp_path):
+@pytest.mark.parametrize("known_by", ["s{slide},p{patient}", "patient_{patient}_node_{slide},"])
+def test_cross_validation_keeps_a_patient_in_one_fold(saved, tmp_path, known_by):
     # Labels alternate along the one feature, so only a patient's own slides give theirs away.
-    rows = [f"s{n},p{n // 4},{n // 4 * 1.5},{n // 4 % 2}" for n in range(80)]
+    names = [known_by.format(slide=n, patient=n // 4) for n in range(80)]
+    rows = [f"{name},{n // 4 * 1.5},{n // 4 % 2}" for n, name in enumerate(names)]
     table = saved("a.csv", "\n".join(["slide,patient,area,label", *rows]))
     scores = fit([table], tmp_path / "forest", {"trees": 10})
     assert scores["cross_validation"]["auc"] < 0.5

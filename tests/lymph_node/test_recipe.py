@@ -83,6 +83,11 @@ def test_a_forest_is_refused_at_another_stride(folder):
         start(folder, sampler={"stride": 0.5})
 
 
+def test_a_forest_is_refused_with_other_options_for_finding_tissue(folder):
+    with pytest.raises(ConfigError, match=r"this run has tissue.max_hole_mm2=0\."):
+        start(folder, tissue={"name": "colour", "max_hole_mm2": 0})
+
+
 def test_a_forest_is_refused_with_other_weights_under_the_same_card(folder, tmp_path):
     other = colour_model(tmp_path, COLOURS | {"tumour": (90, 50, 150)}, ROLES)
     with pytest.raises(ConfigError, match=r"fitted with model=\w+, and this run has model="):

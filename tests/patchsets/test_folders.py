@@ -33,7 +33,8 @@ def test_each_folder_is_a_class_of_images_in_any_usual_format(tmp_path):
         (["patient_3_slide1_0", "patient_3_slide2_0"], ["patient_3"] * 2),
         (["TCGA-CK-6747-01Z_0", "TCGA-CK-6747-11A_0"], ["tcga-ck-6747"] * 2),
         (["TUM-TCGA-AAHKGSHS", "TUM-AAHCMLSK"], None),
-        (["slide07_1", "unknown"], None),
+        (["slide07_1", "unknown"], ["slide07", ""]),
+        (["case1_0", "slide07_1"], ["case1", "slide07"]),
     ],
 )
 def test_groups_come_only_from_names_that_say_them(tmp_path, names, groups):
@@ -41,6 +42,18 @@ def test_groups_come_only_from_names_that_say_them(tmp_path, names, groups):
         save(tmp_path / "tumour" / f"{name}.png")
     found = open_patch_set(tmp_path).groups
     assert (None if found is None else found.tolist()) == groups
+
+
+@pytest.mark.parametrize("name", ["train", "Validation", "slide01", "patient_3"])
+def test_a_part_of_a_split_or_a_slide_is_not_taken_for_a_class(tmp_path, name):
+    save(tmp_path / name / "tumour/a.png")
+    with pytest.raises(DataError, match=f"{name}: is named as a slide"):
+        open_patch_set(tmp_path)
+
+
+def test_class_folders_within_a_slides_folder_are_of_that_slide(tmp_path):
+    save(tmp_path / "slide01/tumour/a.png")
+    assert open_patch_set(tmp_path / "slide01").groups.tolist() == ["slide01"]
 
 
 def test_an_empty_class_is_named(tmp_path):

@@ -107,11 +107,11 @@ def test_joined_sets_share_their_classes_and_patients(tmp_path):
     assert (joined.read(np.array([4, 3, 7, 0])) == PATCHES[[0, 3, 3, 0]]).all()
 
 
-def test_joined_sets_claim_no_groups_or_scale_that_one_of_them_lacks(tmp_path):
+def test_joined_sets_keep_the_groups_that_are_known_and_claim_no_scale_that_one_lacks(tmp_path):
     (tmp_path / "images/fat").mkdir(parents=True)
     Image.new("RGB", (8, 8)).save(tmp_path / "images/fat/a.png")
     joined = JoinedPatchSet([stored(tmp_path / "set"), open_patch_set(tmp_path / "images")])
-    assert (joined.groups, joined.mpp) == (None, None)
+    assert (joined.groups.tolist(), joined.mpp) == (["p1", "p1", "b", "b", ""], None)
 
 
 @pytest.mark.parametrize("change", [{"mpp": 0.25}, {"patch_px": 16}])

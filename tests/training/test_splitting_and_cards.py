@@ -39,6 +39,15 @@ def test_the_only_slide_with_a_class_is_trained_on(seed):
     assert card.limits == ["There were no validation patches of: glass."]
 
 
+def test_patches_of_unknown_origin_do_not_undo_the_split_of_the_rest():
+    patches = coloured_patches(slides=6)
+    patches.groups[patches.groups == "slide5"] = ""
+    split, card = plan(patches)
+    assert set(patches.groups[split.training]) & set(patches.groups[split.validation]) == {""}
+    assert "12 patches of 1 patient(s) or slide(s) and 3 of unknown origin" in card.split
+    assert "12 of its patches are from, so the scores may be optimistic" in card.limits[0]
+
+
 def test_slides_that_cannot_be_split_are_refused_rather_than_leaked():
     patches = coloured_patches()
     patches.groups = np.array(patches.classes)[patches.labels]

@@ -18,7 +18,6 @@ from ..patchsets.writing import new_patch_set
 from ..registry import Registry
 from ..slides.names import find_slides
 from ..slides.slide import Slide, open_slide
-from ..training.lineage import SLIDE_DIGESTS, slide_digests
 from .choosing import Chooser
 from .cohort import Member, gather_cohort
 from .picks import Picks, balanced
@@ -123,7 +122,6 @@ class _Extraction:
                 "slidescout": version("slidescout"),
                 "settings": self._settings.model_dump(mode="json"),
                 "model_digest": runtime.digest if runtime else None,
-                SLIDE_DIGESTS: slide_digests(member.path for member in chosen),
             },
         )
 

@@ -10,6 +10,7 @@ from ..engine.looking import Progress, require_mostly_readable
 from ..patchsets.layout import SlideRecord
 from ..patchsets.writing import LabelledPatches, PatchSetWriter
 from ..slides.slide import Slide
+from ..training.lineage import slide_digest
 from .cohort import Member
 from .picks import Picks
 
@@ -42,6 +43,7 @@ def store_picks(
     record = SlideRecord(
         name=member.name,
         patient=member.patient,
+        digest=slide_digest(member.path),
         mpp=slide.geometry.mpp,
         patch_side=slide.geometry.patch_side(size_px, mpp),
     )

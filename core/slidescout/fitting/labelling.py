@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ..annotations.slide_labels import LABEL_COLUMNS, TUMOUR_OR_NOT, SlideLabel, answers
 from ..labels import slide_key
+from ..patchsets.grouping import patient_in
+from ..spelling import folded
 from ..tables import UserTable
 
 LABEL_HEADINGS = ("label", *LABEL_COLUMNS["label"], "has_tumour", "has_tumor", "labels", "target")
@@ -46,7 +48,7 @@ def label_rows(
             raise table.error(
                 row, f"'{column}' and the labels file disagree about {name}. Correct one."
             )
-        patient = known[row].patient or patient.casefold()
+        patient = known[row].patient or folded(patient) or patient_in(name)
         group = f"patient {patient}" if patient else f"slide {slide_key(name)}"
         rows.append(LabelledRow(name, has_tumour, group))
     return rows

@@ -1,5 +1,6 @@
 """A folder of images for each class, as Kather 2016 and NCT-CRC-HE come."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from .layout import MAX_PATCH_PX
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
+_PART_OF_A_SPLIT = re.compile(r"train(ing)?|val(id(ation)?)?|test(ing)?", re.IGNORECASE)
+
 
 class FolderPatchSet:
     """Only names are held in memory. Opening checks every image's header; reading, its pixels."""
@@ -29,6 +32,8 @@ class FolderPatchSet:
         counts = [len(paths) for paths in by_class.values()]
         self.labels = np.repeat(np.arange(len(counts), dtype=np.intp), counts)
         self.groups = groups_in([path.relative_to(folder).as_posix() for path in self.paths])
+        if self.groups is None and (own := groups_in([self.name])) is not None:
+            self.groups = own.repeat(len(self.paths))
         self.patch_px = _common_side(self.paths)
 
     def read(self, indices: NDArray[np.intp]) -> Patches:
@@ -51,7 +56,15 @@ def _class_folders(folder: Path) -> list[Path]:
         raise DataError(
             f"{folder}: holds no class folders. Put each class's images in a folder of its name."
         )
-    return sorted(found, key=lambda each: each.name)
+    found.sort(key=lambda each: each.name)
+    # Taken for classes, these would train without a murmur, and give a useless model.
+    for each in found:
+        if _PART_OF_A_SPLIT.fullmatch(each.name) or groups_in([each.name]) is not None:
+            raise DataError(
+                f"{each}: is named as a slide, a patient or a part of a split, and not as a class. "
+                "Name the folders that hold the class folders; `train` takes several."
+            )
+    return found
 
 
 def _images(class_folder: Path) -> list[Path]:

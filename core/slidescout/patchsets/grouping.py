@@ -22,9 +22,6 @@ def patient_in(name: str) -> str | None:
 
 
 def groups_in(names: Sequence[str]) -> NDArray[np.str_] | None:
-    """The patient, or else the slide, of each image, if every name has one."""
-    for pattern in (_PATIENT, _SLIDE):
-        found = [match[0].lower() for match in map(pattern.search, names) if match]
-        if len(found) == len(names):
-            return np.array(found)
-    return None
+    """The patient, or else the slide, of each image, as `PatchSet.groups` gives them."""
+    found = [_PATIENT.search(name) or _SLIDE.search(name) for name in names]
+    return np.array([match[0].lower() if match else "" for match in found]) if any(found) else None

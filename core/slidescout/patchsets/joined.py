@@ -13,7 +13,7 @@ from .stored import StoredPatchSet
 
 
 class JoinedPatchSet:
-    """Classes are matched by name. There are groups, or a scale, only if every set has them."""
+    """Classes are matched by name. There is a scale only if every set has one."""
 
     def __init__(self, sets: Sequence[PatchSet]) -> None:
         _require_alike(sets)
@@ -68,9 +68,9 @@ def _joined_labels(sets: Sequence[PatchSet]) -> tuple[list[str], NDArray[np.intp
 
 
 def _joined_groups(sets: Sequence[PatchSet]) -> NDArray[np.str_] | None:
-    known = [each.groups for each in sets if each.groups is not None]
-    if len(known) < len(sets):
+    if all(each.groups is None for each in sets):
         return None
+    groups = [np.full(len(it.labels), "") if it.groups is None else it.groups for it in sets]
     # A slide whose patient only one of the sets names must still fall on one side of a split.
     patients = {
         slide.name: slide.patient
@@ -79,5 +79,5 @@ def _joined_groups(sets: Sequence[PatchSet]) -> NDArray[np.str_] | None:
         for slide in each.header.slides
         if slide.patient
     }
-    names, places = np.unique(np.concatenate(known), return_inverse=True)
+    names, places = np.unique(np.concatenate(groups), return_inverse=True)
     return np.array([patients.get(name, name) for name in names])[places]

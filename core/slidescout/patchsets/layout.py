@@ -34,6 +34,8 @@ class SlideRecord(BaseModel):
 
     name: str
     patient: str | None = None
+    digest: str | None = None
+    """Of the slide's content."""
     mpp: Mpp
     patch_side: Pixels
 

@@ -3,11 +3,11 @@
 A slide is known by its content. That survives renaming, and tells nothing of its patient.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from slidescout_contracts import CARD_FILE, ModelCard
+from slidescout_contracts import CARD_FILE, WEIGHTS_FILE, ModelCard
 from slidescout_contracts.training import PatchSet
 
 from ..engine.fingerprints import slide_fingerprint
@@ -15,22 +15,38 @@ from ..engine.record import Record
 from ..patchsets.stored import StoredPatchSet
 
 SLIDE_DIGESTS = "slide_digests"
-"""The key in a patch set's `provenance`, and in a card's `training`."""
+"""The key in a card's `training`."""
 
 _LENGTH = 16
 
 
-def slide_digests(slides: Iterable[Path]) -> list[Any]:
-    return sorted(found[:_LENGTH] for slide in slides if (found := slide_fingerprint(slide)))
+def slide_digest(slide: Path) -> str | None:
+    found = slide_fingerprint(slide)
+    return found and found[:_LENGTH]
 
 
-def note_slides(model: Path, sets: Iterable[PatchSet]) -> None:
-    """Add to a new model's card the slides behind those of its sets that `extract` wrote."""
-    stored: list[Any] = [it.header.provenance for it in sets if isinstance(it, StoredPatchSet)]
-    digests = sorted({digest for each in stored for digest in each.get(SLIDE_DIGESTS, [])})
+def note_slides(model: Path, sets: Iterable[PatchSet], settings: Mapping[str, Any]) -> None:
+    """Add to a new model's card the slides that it, or the model it started from, learnt from."""
+    held_out = settings.get("held_out", [])
+    digests = _inherited(settings.get("weights")) | {
+        slide.digest
+        for each in sets
+        if isinstance(each, StoredPatchSet)
+        for slide in each.header.slides
+        if slide.digest and (slide.patient or slide.name) not in held_out
+    }
     if digests and (model / CARD_FILE).exists():
         card = ModelCard.read(model)
-        card.model_copy(update={"training": card.training | {SLIDE_DIGESTS: digests}}).write(model)
+        training = card.training | {SLIDE_DIGESTS: sorted(digests)}
+        card.model_copy(update={"training": training}).write(model)
+
+
+def _inherited(weights: Path | str | None) -> set[str]:
+    if not weights or Path(weights).name != WEIGHTS_FILE:
+        return set()
+    folder = Path(weights).parent
+    training: Any = ModelCard.read(folder).training if (folder / CARD_FILE).exists() else {}
+    return set(training.get(SLIDE_DIGESTS, []))
 
 
 def trained_its_model(record: Record) -> bool:

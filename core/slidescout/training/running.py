@@ -32,4 +32,4 @@ def train(
     learn = ready_trainer(settings, "patches", out, seed, tell, device)
     sets = [open_patch_set(path, Mpp(mpp) if mpp else None) for path in data]
     learn(sets[0] if len(sets) == 1 else JoinedPatchSet(sets))
-    note_slides(out, sets)
+    note_slides(out, sets, settings)

@@ -8,7 +8,7 @@ _DIGEST_LENGTH = 16
 
 
 def settings_behind(setup: Setup) -> str:
-    sampler = dict(setup.config["sampler"])
+    sampler, tissue = dict(setup.config["sampler"]), dict(setup.config["tissue"])
     settings = {
         "definitions": DEFINITIONS,
         "model": setup.runtime.digest[:_DIGEST_LENGTH],
@@ -18,7 +18,8 @@ def settings_behind(setup: Setup) -> str:
         "mpp": setup.card.mpp,
         "sampler": sampler.pop("name"),
         **sampler,
-        "tissue": setup.config["tissue"]["name"],
+        "tissue": tissue.pop("name"),
+        **{f"tissue.{key}": value for key, value in tissue.items()},
         "min_tissue": setup.config["min_tissue"],
         "share_overlap": setup.config.get("share_overlap", False),
     }

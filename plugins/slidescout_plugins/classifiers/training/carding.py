@@ -58,8 +58,11 @@ def _split_in_words(patches: PatchSet, split: Split) -> str:
         # Counts, never names: cards are shared, and a slide's name can identify a patient.
         if patches.groups is None:
             return f"{len(indices):,} patches"
-        groups = len(np.unique(patches.groups[indices]))
-        return f"{len(indices):,} patches of {groups} patient(s) or slide(s)"
+        groups = patches.groups[indices]
+        named = groups[groups != ""]
+        words = f"{len(named):,} patches of {len(np.unique(named))} patient(s) or slide(s)"
+        unnamed = len(groups) - len(named)
+        return f"{words} and {unnamed:,} of unknown origin" if unnamed else words
 
     others = "other patients or slides" if split.by_group else "drawn patch by patch"
     words = (
@@ -80,6 +83,11 @@ def _limits(patches: PatchSet, split: Split) -> list[str]:
             else "Validation patches come from the training slides"
         )
         limits.append(f"{cause}, so the validation scores may be optimistic.")
+    elif patches.groups is not None and (unnamed := np.count_nonzero(patches.groups == "")):
+        limits.append(
+            f"The data does not say which patient or slide {unnamed:,} of its patches are from, "
+            "so the scores may be optimistic."
+        )
     validated = set(patches.labels[split.validation].tolist())
     if unseen := [name for label, name in enumerate(patches.classes) if label not in validated]:
         limits.append(f"There were no validation patches of: {', '.join(unseen)}.")

@@ -19,7 +19,7 @@ class Split:
     validation: Indices
     held_out: Indices
     by_group: bool
-    """Whether validation shares no patient or slide with training."""
+    """Whether the patients or slides that the data names each lie on one side."""
 
 
 def split_patches(patches: PatchSet, options: TrainingOptions, seed: int) -> Split:
@@ -34,6 +34,10 @@ def split_patches(patches: PatchSet, options: TrainingOptions, seed: int) -> Spl
         validation = _members(patches, options.validation, "validation")
     elif options.split_by == "group" and patches.groups is not None:
         validation = _draw_groups(patches, ~held_out, options.validation_share, random)
+        if validation is not None:
+            validation |= _draw_patches(
+                patches, patches.groups == "", options.validation_share, random
+            )
     by_group = validation is not None
     if validation is None:
         validation = _draw_patches(patches, ~held_out, options.validation_share, random)
@@ -53,7 +57,7 @@ def split_patches(patches: PatchSet, options: TrainingOptions, seed: int) -> Spl
 
 def _members(patches: PatchSet, names: list[str], setting: str) -> Mask:
     groups = patches.groups
-    known = [] if groups is None else np.unique(groups).tolist()
+    known = [] if groups is None else np.setdiff1d(groups, [""]).tolist()
     if unknown := sorted(set(names) - set(known)):
         remedy = f"Choose from: {', '.join(known[:20])}." if known else "The data names none."
         raise DataError(
@@ -68,7 +72,12 @@ def _draw_groups(
 ) -> Mask | None:
     """Of many draws of whole groups, the one that comes nearest to that share of every class."""
     assert patches.groups is not None
+    unnamed = patches.groups == ""
+    usable = usable & ~unnamed
     names, group = np.unique(patches.groups[usable], return_inverse=True)
+    if len(names) < 2:
+        return None
+    trained_anyway = np.isin(np.arange(len(patches.classes)), patches.labels[unnamed])
     counts = np.zeros((len(names), len(patches.classes)))
     np.add.at(counts, (group, patches.labels[usable]), 1)
     best, least = None, np.inf
@@ -77,14 +86,14 @@ def _draw_groups(
         shares = counts[drawn].sum(axis=0) / counts.sum(axis=0).clip(min=1)
         # A class that is not validated is a flaw, but one that is not trained is ruin.
         error = np.abs(shares - share).mean() + (shares == 0).sum()
-        if error < least and shares.max() < 1:
+        if error < least and ((shares < 1) | trained_anyway).all():
             best, least = drawn, error
-    if best is None and len(names) > 1:
+    if best is None:
         raise DataError(
             f"{patches.name}: no patient or slide can be set aside without taking a whole class "
             "from training. Add slides, or accept optimistic scores with --set split_by=patch."
         )
-    return None if best is None else np.isin(patches.groups, names[best])
+    return np.isin(patches.groups, names[best])
 
 
 def _draw_patches(
