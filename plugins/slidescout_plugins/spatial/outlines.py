@@ -15,7 +15,7 @@ def trace(region: Raster[np.bool_]) -> list[shapely.Geometry]:
     for points, offsets in zip(*contours.filled(0.5, 2), strict=True):
         shell, *holes = np.split((points - 0.5) * region.cell + region.origin, offsets[1:-1])
         polygons.append(shapely.Polygon(shell, holes).simplify(0))
-    return sorted(polygons, key=lambda polygon: -polygon.area)
+    return sorted(polygons, key=lambda polygon: -shapely.area(polygon))
 
 
 def inside(region: shapely.Geometry, points: Points) -> Mask:

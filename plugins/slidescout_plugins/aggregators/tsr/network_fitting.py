@@ -62,7 +62,7 @@ class GainNetwork(nn.Module):
         optimiser = torch.optim.Adam(self.parameters(), rate)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs)
         for _ in range(epochs):
-            for example in (examples[index] for index in rng.permutation(len(examples))):
+            for example in (examples[int(index)] for index in rng.permutation(len(examples))):
                 turned = np.rot90(example.counts[:: rng.choice([1, -1])], int(rng.integers(4)))
                 optimiser.zero_grad()
                 torch.autograd.backward((self(turned) - example.stroma_fraction) ** 2)
