@@ -41,10 +41,11 @@ def test_a_dicom_series_with_one_truncated_level_is_refused_by_that_files_name(t
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        (b"H\0\6\0UL", b"H\0\6\0FL", "damaged"),
+        (b"H\0\6\0UL", b"H\0\6\0FL", "file is truncated or damaged"),
+        (b"H\0\3\3UL", b"H\0\3\3SH", "file is truncated or damaged"),
         (b"US\2\0\0\1", b"US\2\0\0\xff", "pieces of over 8,192"),
     ],
-    ids=["a width that is no whole number", "gigantic frames"],
+    ids=["a width that is no whole number", "a count that is text", "gigantic frames"],
 )
 def test_a_dicom_header_with_senseless_sizes_is_refused(tmp_path, old, new, cause):
     path = WRITERS["dicom-ybr-full"](tmp_path / "series", PICTURE[:40, :48])

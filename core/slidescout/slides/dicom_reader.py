@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _JPEG = "1.2.840.10008.1.2.4.50"
 _JPEG_2000 = ("1.2.840.10008.1.2.4.90", "1.2.840.10008.1.2.4.91")
+_SIZES = ("Columns", "Rows", "TotalPixelMatrixColumns", "TotalPixelMatrixRows")
+_COUNTS = ("TotalPixelMatrixFocalPlanes", "NumberOfOpticalPaths")
 
 # Their remarks quote the values of tags, which can identify a patient.
 warnings.filterwarnings("ignore", module="pydicom")
@@ -57,7 +59,10 @@ class DicomSlide:
     def __init__(self, path: Path) -> None:
         from wsidicom import WsiDicom
 
-        self._slide = WsiDicom.open(series_files(path))
+        files = series_files(path)
+        for file in files:
+            _require_sound_sizes(file)
+        self._slide = WsiDicom.open(files)
         try:
             self._describe(path)
         except BaseException:
@@ -72,11 +77,6 @@ class DicomSlide:
         images = [level.default_instance.image_data for level in stored]
         if (images[0].samples_per_pixel, images[0].bits) != (3, 8):
             raise not_brightfield(path, "it has no 8-bit red, green and blue channels")
-        tiles = [image.tile_size.to_tuple() for image in images]
-        sizes = [*tiles, *(level.size.to_tuple() for level in stored)]
-        if not all(isinstance(side, int) and side > 0 for size in sizes for side in size):
-            raise damaged(path)
-        require_manageable_tiles(path, tiles)
         # wsidicom numbers its levels by powers of two.
         self.levels = [
             Level(level.size.width, level.size.height, 2.0 ** (level.level - stored[0].level))
@@ -89,6 +89,18 @@ class DicomSlide:
         ]
         mpp = stored[0].mpp
         self.scales = [StatedScale(mpp.width, mpp.height, "dicom metadata")] if mpp else []
+
+
+def _require_sound_sizes(path: Path) -> None:
+    """wsidicom multiplies them unchecked, and text times a large number fills the memory."""
+    from pydicom import dcmread
+
+    header = dcmread(path, stop_before_pixels=True, specific_tags=[*_SIZES, *_COUNTS])
+    sizes = [header.get(tag, 1) for tag in _SIZES]
+    counts = [header.get(tag) or 1 for tag in _COUNTS]
+    if not all(isinstance(each, int) and each > 0 for each in sizes + counts):
+        raise damaged(path)
+    require_manageable_tiles(path, [(sizes[0], sizes[1])])
 
 
 def _tiles(image: "WsiDicomImageData") -> EncodedTiles:
