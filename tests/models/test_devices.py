@@ -23,6 +23,7 @@ FAULTS = [
     ({"loads": False}, "CUDAExecutionProvider did not load"),
     ({"fault": "cuDNN is unavailable"}, "cuDNN is unavailable). In the checkout"),
     ({"fault": "CUDA failure 2: out of memory"}, "Free the GPU"),
+    ({"fault": "CUDA failure 209: no kernel image ; GPU=0"}, "no kernel image). Check nvidia-smi"),
     ({"fault": "f() CUDNN_FE failure 6: NO_PLAN ; " + "{} " * 99}, "(CUDNN_FE failure 6: NO_PLAN)"),
 ]
 

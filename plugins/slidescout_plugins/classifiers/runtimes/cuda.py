@@ -71,6 +71,11 @@ def notes_on_cpu_work(session: Session) -> tuple[str, ...]:
 
 
 def cuda_failure(cause: object) -> gpu.UnusableGpuError:
-    remedy = "Free the GPU: nvidia-smi lists its jobs." if is_out_of_memory(cause) else _INSTALL
     said = gist(found[0] if (found := _LIBRARY_FAILURE.search(str(cause))) else cause)
+    if is_out_of_memory(cause):
+        remedy = "Free the GPU: nvidia-smi lists its jobs."
+    elif said.startswith("CUDA failure"):
+        remedy = "Check nvidia-smi, the driver's version, and that onnxruntime supports this GPU."
+    else:
+        remedy = _INSTALL
     return gpu.UnusableGpuError(f"onnxruntime cannot use CUDA ({said}). {remedy}")
