@@ -53,7 +53,7 @@ def write_plain(source, target, sample, weights, reduce_range):
         source,
         target,
         SimpleNamespace(get_next=lambda: next(feeds, None)),
-        nodes_to_exclude=[OURS + name for name in ("centred", "normalised", "probabilities")],
+        nodes_to_exclude=[OURS + name for name in ("normalised", "probabilities")],
         activation_type=QuantType.QUInt8,
         weight_type=QuantType[weights],
         per_channel=True,

@@ -14,6 +14,8 @@ OURS = "slidescout/"
 """Starts the name of every node that is added here."""
 
 _FIRST_WITH_PER_CHANNEL_SCALES = 13
+_EPSILON = 1e-5
+"""What BatchNormalization adds to the variance."""
 
 
 def wrap(
@@ -35,10 +37,11 @@ def wrap(
     model = _recent(network)
     graph = model.graph
     (takes,), gives = real_inputs(graph), graph.output[0]
-    shape = (3, 1, 1) if layout == "nchw" else (3,)
     constants = {
-        "mean": 255 * np.reshape(mean, shape),
-        "gain": 1 / (255 * np.reshape(std, shape)),
+        "gain": 1 / (255 * np.asarray(std)),
+        "zeros": np.zeros(3),
+        "mean": 255 * np.asarray(mean),
+        "variance": np.full(3, 1 - _EPSILON),
     } | ({"one": np.ones(1)} if binary else {})
     graph.initializer.extend(
         numpy_helper.from_array(value.astype(np.float32), OURS + name)
@@ -79,14 +82,18 @@ def _recent(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def _prologue(result: str, layout: str) -> list[onnx.NodeProto]:
-    # Transposing before the cast moves a quarter of the bytes.
-    order = (0, 3, 1, 2) if layout == "nchw" else (0, 1, 2, 3)
-    return [
-        _node("Transpose", [OURS + "patches"], "ordered", perm=order),
+    """Not Sub and Mul: in int8 onnxruntime runs those three values at a time, which is slow."""
+    takes = [OURS + name for name in ("pixels", "gain", "zeros", "mean", "variance")]
+    nodes = [
+        # Transposing before the cast moves a quarter of the bytes.
+        _node("Transpose", [OURS + "patches"], "ordered", perm=(0, 3, 1, 2)),
         _node("Cast", [OURS + "ordered"], "pixels", to=TensorProto.FLOAT),
-        _node("Sub", [OURS + "pixels", OURS + "mean"], "centred"),
-        helper.make_node("Mul", [OURS + "centred", OURS + "gain"], [result], OURS + "normalised"),
+        _node("BatchNormalization", takes, "normalised"),
     ]
+    if layout == "nhwc":
+        nodes.append(_node("Transpose", [OURS + "normalised"], "channels_last", perm=(0, 2, 3, 1)))
+    nodes[-1].output[0] = result
+    return nodes
 
 
 def _epilogue(source: str, output: str, binary: bool) -> list[onnx.NodeProto]:
