@@ -53,6 +53,8 @@ def far_corner(mask):
 
 def assert_overlays_land_on_the_marker(page, marked, zooms):
     page.uncheck("[name=outline]")
+    # Tissue that turned grey would pass for an overlay in the right place.
+    page.add_style_tag(content=".tissue { filter: none !important }")
     for zoom in zooms:
         centre = look_at(page, *marked.marker[2:], zoom)
         page.keyboard.down("h")
@@ -81,6 +83,14 @@ def test_it_does_so_on_a_dense_screen_too(browser, marked):  # noqa: F811
     ):
         page = opened(Tab(context.new_page()), f"{url}#far")
         assert_overlays_land_on_the_marker(page, marked, [-3, 0])
+
+
+def test_stain_does_not_tint_a_layer_from_afar(page, marked):
+    page.uncheck("[name=outline]")
+    middle = np.reshape(marked.marker, (2, 2)).mean(axis=0).tolist()
+    red, green, blue = around(page, *look_at(page, *middle, -4))[REACH, REACH]
+    # The layer is pure green, and the tissue purple.
+    assert green > red == pytest.approx(blue, abs=1)
 
 
 def test_the_last_patch_is_a_dot_from_afar_and_a_square_from_near(page, marked):

@@ -35,7 +35,7 @@ export async function showSlide(name, signal, say) {
   });
 
   if (!slide.trouble) {
-    const tissue = map.tiles(`${url}/tissue`, { finestLevel: 0 }).addTo(map);
+    const tissue = map.tiles(`${url}/tissue`, { finestLevel: 0, className: "tissue" }).addTo(map);
     tissue.on("tileerror", told(async () => say((await ask("")).trouble)));
     addNavigator(map, slide.geometry, `${url}/tissue`);
   }
@@ -52,7 +52,10 @@ function switchLayers(map, url) {
   let layer;
   const fade = () => {
     const far = Math.log(map.screenMpp / FADE_TO) / Math.log(FADE_FROM / FADE_TO);
-    layer?.setOpacity(slider.value * (FAINTEST + (1 - FAINTEST) * Math.min(1, Math.max(0, far))));
+    const strength = Math.min(1, Math.max(0, far));
+    layer?.setOpacity(slider.value * (FAINTEST + (1 - FAINTEST) * strength));
+    // From afar, stain would tint the layer's colours until they no longer match the legend.
+    map.getContainer().style.setProperty("--grey", layer && slider.value > 0 ? strength : 0);
   };
   const choose = () => {
     const [{ value, dataset }] = inputs("[name=layer]:checked");
