@@ -66,6 +66,14 @@ def test_a_marker_in_the_far_corner_is_drawn_on_its_tissue(corner):
     assert centre_of(marker, (0, 255, 0)) == expected
 
 
+def test_outlines_show_in_a_pictures_legend_and_in_the_thumbnail(corner):
+    files = slide_files(corner[0])
+    legend = np.asarray(opened(files["marker.png"]))[732:, :, :3]
+    assert (legend == (0, 255, 0)).all(axis=2).any()
+    thumbnail = np.asarray(opened(files["thumbnail.jpg"])).astype(int)
+    assert (thumbnail[..., 1] - thumbnail[..., 0]).max() > 100
+
+
 def test_one_hot_cell_shows_in_a_picture_far_coarser_than_the_layer():
     cells = np.zeros((5, 5000), np.float32)
     cells[3, 4321] = 1

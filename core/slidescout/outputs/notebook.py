@@ -15,7 +15,8 @@ def notebook_html(analysis: Analysis) -> str:
     record, overlays = analysis.record, Overlays.of(analysis.details.values())
     canvas = Canvas(analysis.overview, analysis.scene.geometry)
     layers = [*overlays.layers.values()] or [tissue_layer(analysis.scene, analysis.observations)]
-    picture = with_legend(canvas.draw(layers[0], overlays.drawn), layers[0], canvas.scale_bar)
+    drawn = canvas.draw(layers[0], overlays.drawn)
+    picture = with_legend(drawn, layers[0], overlays.by_caption(), canvas.scale_bar)
     return TEMPLATES.get_template("notebook.html").render(
         record=record,
         figures=in_order(record.figures),

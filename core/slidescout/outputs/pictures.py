@@ -47,14 +47,7 @@ class Canvas:
             # Stain would tint the layer's colours, so the tissue under it is in pale grey.
             mixed = cv2.addWeighted(colours, layer.opacity, self._grey, 1 - layer.opacity, 0)
             cv2.copyTo(mixed, cv2.extractChannel(overlay, 3), picture)
-        by_colour: dict[str, list[Outline]] = {}
-        for outline in outlines:
-            by_colour.setdefault(outline.colour, []).append(outline)
-        for colour, group in by_colour.items():
-            rings = self.rings(group)
-            stroke(picture, rings, rgb("white"), 4)
-            stroke(picture, rings, rgb(colour), 2)
-        return picture
+        return self._outlined(picture, outlines)
 
     def rings(self, outlines: Iterable[Outline]) -> list[NDArray[np.float64]]:
         """Their edges in the canvas's pixels, without the detail that it cannot show."""
@@ -66,7 +59,8 @@ class Canvas:
     def thumbnail(self, outlines: Iterable[Outline], side: int = 200) -> Image:
         shrink = side / LONGEST_SIDE
         size = math.ceil(self.width * shrink), math.ceil(self.height * shrink)
-        return np.asarray(cv2.resize(self.draw(None, outlines), size, interpolation=cv2.INTER_AREA))
+        small = np.asarray(cv2.resize(self.slide, size, interpolation=cv2.INTER_AREA))
+        return self._outlined(small, outlines, shrink)
 
     @property
     def scale_bar(self) -> ScaleBar:
@@ -76,6 +70,16 @@ class Canvas:
         length = max(step * decade for step in (1, 2, 5) if step * decade <= width_um / 3.99)
         text = f"{length / 1000:g} mm" if length >= 1000 else f"{length:g} µm"
         return ScaleBar(text, length / width_um)
+
+    def _outlined(self, picture: Image, outlines: Iterable[Outline], shrink: float = 1) -> Image:
+        by_colour: dict[str, list[Outline]] = {}
+        for outline in outlines:
+            by_colour.setdefault(outline.colour, []).append(outline)
+        for colour, group in by_colour.items():
+            rings = [ring * shrink for ring in self.rings(group)]
+            stroke(picture, rings, rgb("white"), 4)
+            stroke(picture, rings, rgb(colour), 2)
+        return picture
 
     def _resized(self, overview: Raster[np.uint8]) -> Image:
         pixels, zoom = overview.values, overview.cell * self.scale

@@ -1,9 +1,9 @@
 """The files of one slide, made in memory so that a failure leaves none half done."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from slidescout_contracts import Layer, Outline, PluginError, Result
+from slidescout_contracts import Layer, PluginError, Result
 
 from ..engine.analysis import Analysis
 from .encoding import jpeg, png
@@ -28,8 +28,9 @@ def slide_files(analysis: Analysis) -> dict[str, bytes]:
     note = "Synthetic slide" if analysis.record.slide.synthetic else ""
     files: dict[str, Future[str | bytes]] = {}
 
-    def picture(layer: Layer, outlines: Sequence[Outline]) -> bytes:
-        return png(with_legend(canvas.draw(layer, outlines), layer, canvas.scale_bar, note))
+    def picture(layer: Layer, over: Overlays) -> bytes:
+        drawn = canvas.draw(layer, over.drawn)
+        return png(with_legend(drawn, layer, over.by_caption(), canvas.scale_bar, note))
 
     with ThreadPoolExecutor(THREADS) as pool:
 
@@ -42,11 +43,11 @@ def slide_files(analysis: Analysis) -> dict[str, bytes]:
             files[name] = pool.submit(make, *given)
 
         add("report.html", report_html, analysis, canvas, overlays)
-        add("tissue.png", picture, tissue, [])
+        add("tissue.png", picture, tissue, Overlays({}, {}))
         add("patches.csv", patches_csv, seen)
         for result in results:
             for key, layer in result.layers.items():
-                add(f"{key}.png", picture, layer, overlays.drawn)
+                add(f"{key}.png", picture, layer, overlays)
             for key, outlines in result.outlines.items():
                 add(f"{key}.geojson", outlines_geojson, outlines, scene.geometry)
             for key, table in result.tables.items():
