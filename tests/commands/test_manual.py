@@ -66,6 +66,14 @@ def test_getting_started(cli, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out.startswith(str(hotspot["stroma_fraction"]))
 
 
+def test_the_python_of_the_configuration_page(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    slide("slide.svs")
+    exec(*blocks("docs/configuration.md", "python"), {})
+    assert statuses(Path("results")) == {"slide": "ok"}
+    assert "'tumor'" in capsys.readouterr().out
+
+
 @pytest.mark.slow
 def test_training(cli, tmp_path, monkeypatch):
     pytest.importorskip("torch")
