@@ -58,7 +58,7 @@ def _require_untangled(area: BaseGeometry) -> None:
         shapely.get_rings(shapely.get_parts(area)), return_index=True
     )
     edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], 1)[ring[:-1] == ring[1:]])
-    tree, crossings = shapely.STRtree(edges), 0.0
+    tree, crossings = shapely.STRtree(np.asarray(edges)), 0.0
     for start in range(0, len(tree), _EDGES_AT_ONCE):
         some = tree.geometries[start : start + _EDGES_AT_ONCE]
         crossings += tree.query(some, "crosses").shape[1] / 2
