@@ -59,7 +59,7 @@ class Canvas:
     def thumbnail(self, outlines: Iterable[Outline], side: int = 200) -> Image:
         shrink = side / LONGEST_SIDE
         size = math.ceil(self.width * shrink), math.ceil(self.height * shrink)
-        small = np.asarray(cv2.resize(self.slide, size, interpolation=cv2.INTER_AREA))
+        small = np.asarray(cv2.resize(self.slide, size, interpolation=cv2.INTER_AREA), np.uint8)
         return self._outlined(small, outlines, shrink)
 
     @property
