@@ -173,7 +173,10 @@ def test_mostly_stroma_is_called_stroma_high(recipe):
 @either_recipe
 def test_tissue_smaller_than_the_box_is_its_own_hotspot(recipe):
     layout = np.pad(np.resize([TUMOUR, STROMA, TUMOUR], (10, 10)), 3, constant_values=GLASS)
-    assert fractions(follow(recipe, layout)) == pytest.approx([1 / 3] * 3, abs=0.04)
+    findings = follow(recipe, layout)
+    assert fractions(findings) == pytest.approx([1 / 3] * 3, abs=0.04)
+    [box] = findings.results["tsr"].outlines["hotspot"]
+    assert box.geometry.bounds == (0, 0, 16 * SIDE, 16 * SIDE)
 
 
 @either_recipe

@@ -61,7 +61,9 @@ class TsrAggregator(Aggregator):
         roi, samples, outlines = roi_of(evidence), {}, []
         if not shapely.is_empty(roi):
             box = densest_box(evidence, roi, self._options.box_um)
-            outlines.append(Outline(box, "Hotspot", colour="#000000", caption="Hotspot box"))
+            slide = evidence.scene.geometry
+            drawn = shapely.clip_by_rect(box, 0, 0, slide.width, slide.height)
+            outlines.append(Outline(drawn, "Hotspot", colour="#000000", caption="Hotspot box"))
             samples = self._samples(evidence, roi, box & roi)
         if self._options.points:
             samples["points"] = annotated_sample(evidence)
