@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from slidescout.patchsets.grouping import groups_of
 from slidescout.patchsets.joined import JoinedPatchSet
 from slidescout.patchsets.layout import Header, SlideRecord
 from slidescout.patchsets.opening import open_patch_set
@@ -105,6 +106,15 @@ def test_joined_sets_share_their_classes_and_patients(tmp_path):
     assert joined.labels.tolist() == [0, 1, 0, 1, 1, 2, 1, 2]
     assert joined.groups.tolist() == ["p1", "p1", "b", "b"] * 2
     assert (joined.read(np.array([4, 3, 7, 0])) == PATCHES[[0, 3, 3, 0]]).all()
+
+
+def test_a_slide_under_a_second_name_keeps_its_group():
+    known = [("copy", None, "1"), ("a", "p1", "1"), ("b", None, "2"), ("b2", None, "2")]
+    slides = [
+        SlideRecord(name=name, patient=patient, digest=digest, mpp=0.5, patch_side=8)
+        for name, patient, digest in known
+    ]
+    assert [groups_of(slides)[each] for each in slides] == ["p1", "p1", "b", "b"]
 
 
 def test_joined_sets_keep_the_groups_that_are_known_and_claim_no_scale_that_one_lacks(tmp_path):

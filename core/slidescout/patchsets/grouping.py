@@ -1,10 +1,12 @@
-"""Finds the patient or slide in file names that really say it."""
+"""Finds each patch's patient or slide, by which training splits its data."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .layout import SlideRecord
 
 
 def _word(pattern: str) -> re.Pattern[str]:
@@ -25,3 +27,15 @@ def groups_in(names: Sequence[str]) -> NDArray[np.str_] | None:
     """The patient, or else the slide, of each image, as `PatchSet.groups` gives them."""
     found = [_PATIENT.search(name) or _SLIDE.search(name) for name in names]
     return np.array([match[0].lower() if match else "" for match in found]) if any(found) else None
+
+
+def groups_of(slides: Sequence[SlideRecord]) -> dict[SlideRecord, str]:
+    """A slide keeps one group under a second name, and where only one set names its patient."""
+    groups: dict[SlideRecord, str] = {}
+    by_content: dict[str, str] = {}
+    by_name: dict[str, str] = {}
+    for slide in sorted(slides, key=lambda each: each.patient is None):
+        group = slide.patient or by_name.get(slide.name, slide.name)
+        groups[slide] = by_content.setdefault(slide.digest, group) if slide.digest else group
+        by_name.setdefault(slide.name, groups[slide])
+    return groups

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from slidescout_contracts import DataError, Patches
 from slidescout_contracts.training import PatchSet
 
+from .grouping import groups_of
 from .opening import same_scale
-from .stored import StoredPatchSet
+from .stored import StoredPatchSet, stored_slides
 
 
 class JoinedPatchSet:
@@ -70,14 +71,14 @@ def _joined_labels(sets: Sequence[PatchSet]) -> tuple[list[str], NDArray[np.intp
 def _joined_groups(sets: Sequence[PatchSet]) -> NDArray[np.str_] | None:
     if all(each.groups is None for each in sets):
         return None
-    groups = [np.full(len(it.labels), "") if it.groups is None else it.groups for it in sets]
-    # A slide whose patient only one of the sets names must still fall on one side of a split.
-    patients = {
-        slide.name: slide.patient
-        for each in sets
-        if isinstance(each, StoredPatchSet)
-        for slide in each.header.slides
-        if slide.patient
-    }
-    names, places = np.unique(np.concatenate(groups), return_inverse=True)
-    return np.array([patients.get(name, name) for name in names])[places]
+    known = groups_of(stored_slides(sets))
+
+    def groups(each: PatchSet) -> NDArray[np.str_]:
+        if isinstance(each, StoredPatchSet):
+            return each.grouped(known)
+        if each.groups is None:
+            return np.full(len(each.labels), "")
+        patients = {slide.name: group for slide, group in known.items()}
+        return np.array([patients.get(name, name) for name in each.groups])
+
+    return np.concatenate([groups(each) for each in sets])

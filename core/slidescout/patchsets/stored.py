@@ -1,6 +1,7 @@
 """Reads the patch sets that `extract` writes."""
 
 import zlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ from pydantic import ValidationError
 
 from slidescout_contracts import Corners, DataError, Patches
 from slidescout_contracts.reading import Image
+from slidescout_contracts.training import PatchSet
 
-from .layout import HEADER_FILE, INDEX_FILE, INDEX_ROW, PIXELS_FILE, Header
+from .grouping import groups_of
+from .layout import HEADER_FILE, INDEX_FILE, INDEX_ROW, PIXELS_FILE, Header, SlideRecord
 
 _REMEDY = "Copy or extract the patch set again."
 
@@ -34,7 +37,11 @@ class StoredPatchSet:
         self.labels = self._index["label"].astype(np.intp)
         slides = self.header.slides
         self.slides = np.array([each.name for each in slides])[self._index["slide"]]
-        self.groups = np.array([each.patient or each.name for each in slides])[self._index["slide"]]
+        self.groups = self.grouped(groups_of(slides))
+
+    def grouped(self, groups: Mapping[SlideRecord, str]) -> NDArray[np.str_]:
+        """Each patch's group, given each slide's."""
+        return np.array([groups[each] for each in self.header.slides])[self._index["slide"]]
 
     @property
     def xy(self) -> Corners:
@@ -67,6 +74,11 @@ class StoredPatchSet:
             patch[:] = np.frombuffer(stored, np.uint8).reshape(patch.shape)
         elif simplejpeg.decode_jpeg(stored, buffer=patch).shape != patch.shape:
             raise ValueError("the patch is too small")
+
+
+def stored_slides(sets: Iterable[PatchSet]) -> list[SlideRecord]:
+    """The slides behind those of the sets that `extract` wrote."""
+    return [slide for it in sets if isinstance(it, StoredPatchSet) for slide in it.header.slides]
 
 
 def _header(path: Path) -> Header:

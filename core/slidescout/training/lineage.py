@@ -12,7 +12,8 @@ from slidescout_contracts.training import PatchSet
 
 from ..engine.fingerprints import slide_fingerprint
 from ..engine.record import Record
-from ..patchsets.stored import StoredPatchSet
+from ..patchsets.grouping import groups_of
+from ..patchsets.stored import stored_slides
 
 SLIDE_DIGESTS = "slide_digests"
 """The key in a card's `training`."""
@@ -30,10 +31,8 @@ def note_slides(model: Path, sets: Iterable[PatchSet], settings: Mapping[str, An
     held_out = settings.get("held_out", [])
     digests = _inherited(settings.get("weights")) | {
         slide.digest
-        for each in sets
-        if isinstance(each, StoredPatchSet)
-        for slide in each.header.slides
-        if slide.digest and (slide.patient or slide.name) not in held_out
+        for slide, group in groups_of(stored_slides(sets)).items()
+        if slide.digest and group not in held_out
     }
     if digests and (model / CARD_FILE).exists():
         card = ModelCard.read(model)
