@@ -110,7 +110,7 @@ def test_a_slide_with_no_annotation_file_is_normal_only_by_its_label(
 
 @pytest.mark.parametrize("width", [50, 80, 160])
 def test_the_closing_table_breaks_no_name_and_no_word(width):
-    figures = [Figure(f"c{it}", "Stroma call", None, "stroma-low") for it in range(3)]
+    figures = [Figure(f"c{it}", "Stroma call", None, "stroma-low", lead=True) for it in range(3)]
     console = Console(width=width)
     with console.capture() as page:
         print_closing_table([Outcome(name=TCGA, status="ok", figures=figures)], console)

@@ -40,7 +40,8 @@ def test_extract_train_and_run_with_the_model_swapped_by_config_alone(cli, tmp_p
         f"extract known/slides --annotations known/annotations --patch-px 16 --patch-mpp {MPP} "
         "--set sampler.patches=40 --out patches"
     )
-    succeed(f"train patches {TRAINING} --out trained")
+    trained = succeed(f"train patches {TRAINING} --out trained")
+    assert "--model trained --config lymph-node" in trained.out
     colour_model(tmp_path / "other", COLOURS, {"tumour": ["tumour"]}, patch_px=32, mpp=MPP)
     shutil.copy("known/slides/synthetic_00.tif", "new/slides/renamed.tif")
 

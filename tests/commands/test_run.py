@@ -140,3 +140,9 @@ def test_a_slide_name_stays_text_in_pages_and_tables(run, painted, tmp_path):
     for page in (tmp_path / "out" / "index.html", tmp_path / "out" / name / "report.html"):
         assert "<img src=x" not in page.read_text("utf-8")
     assert rows(tmp_path / "out" / "summary.csv")[0]["slide"] == f"'{name}"
+
+
+def test_a_mistyped_path_writes_nothing(cli, painted, tmp_path):
+    finished = cli("run", "slid.svs", "--model", painted.model, "--out", tmp_path / "results")
+    assert "slid.svs: there is no such file" in finished.err
+    assert not (tmp_path / "results").exists()

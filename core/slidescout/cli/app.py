@@ -26,7 +26,8 @@ def new_app() -> "typer.Typer":
     )
     for module in pkgutil.iter_modules(commands.__path__):
         command = import_module(f"{commands.__name__}.{module.name}").command
-        app.command(module.name.replace("_", "-"))(command)
+        summary = command.__doc__.partition("\n")[0]  # Named outright, it is wrapped and not cut.
+        app.command(module.name.replace("_", "-"), short_help=summary)(command)
     return app
 
 

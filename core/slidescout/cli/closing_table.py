@@ -1,4 +1,4 @@
-"""The table that ends a run. No slide's name and no word is ever broken."""
+"""The table that ends a run. No name or figure is ever broken: the lesser figures give way."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ..cohorts.jobs import Outcome
+from ..outputs.summary import in_order
 from .printable import printable
 
 _GAP = 2
@@ -17,19 +18,24 @@ type Row = Sequence[str]
 
 
 def print_closing_table(outcomes: Sequence[Outcome], console: Console) -> None:
-    labels = {figure.column: figure.label for each in outcomes for figure in each.figures}
-    rows = [["Slide", "Patches", *labels.values()], *(_row(it, [*labels]) for it in outcomes)]
-    names, *columns = zip(*rows, strict=True)
-    name_width = max(map(cell_len, names))
-    widths = _widths(columns, console.width - name_width - _GAP)
+    every_figure = in_order(figure for each in outcomes for figure in each.figures)
+    figures = [*{figure.column: figure for figure in every_figure}.values()]
+    headings = ["Slide", *([figure.label for figure in figures] or ["Status"])]
+    rows = [_row(each, [figure.column for figure in figures]) for each in outcomes]
+    widths = [_width(*column) for column in zip(headings, *rows, strict=True)]
+    needed = 1 + max(1, sum(figure.lead for figure in figures))
+    names_fit = _span(widths[:needed]) <= console.width
+    widths[0] *= names_fit
+    while len(widths) > needed and _span(widths) > console.width:
+        widths.pop()
+
     console.print()
-    if _span([name_width, *widths]) <= console.width:
-        console.print(_table([name_width, *widths], rows[1:], rows[0]))
+    if names_fit:
+        console.print(_table(widths, rows, headings))
     else:
         # Each name gets a line of its own, above its figures.
-        widths = [0, *_widths(columns, console.width - _GAP)]
-        console.print(_table(widths, [], ["", *rows[0][1:]]))
-        for name, *cells in rows[1:]:
+        console.print(_table(widths, [], ["", *headings[1:]]))
+        for name, *cells in rows:
             console.print(Text(name, "bold"), soft_wrap=True)
             console.print(_table(widths, [["", *cells]]))
     console.print()
@@ -37,17 +43,14 @@ def print_closing_table(outcomes: Sequence[Outcome], console: Console) -> None:
 
 def _row(outcome: Outcome, columns: Sequence[str]) -> Row:
     texts = {figure.column: figure.text for figure in outcome.figures}
-    patches = f"{outcome.patches:,}" if outcome.status == "ok" else outcome.status
-    return [printable(outcome.name), patches, *(texts.get(column, "") for column in columns)]
+    cells = [texts.get(column, "") for column in columns]
+    if outcome.status != "ok" or not cells:
+        cells[:] = outcome.status.replace("_", " "), *[""] * (len(cells) - 1)
+    return [printable(outcome.name), *cells]
 
 
-def _widths(columns: Sequence[Row], room: int) -> list[int]:
-    """Each has its longest word. From the left, while there is room, each has its longest cell."""
-    widths = [max(map(cell_len, " ".join(column).split()), default=0) for column in columns]
-    for index, (_, *cells) in enumerate(columns):
-        if 0 < (more := max(map(cell_len, cells)) - widths[index]) <= room - _span(widths):
-            widths[index] += more
-    return widths
+def _width(heading: str, *cells: str) -> int:
+    return max(map(cell_len, [*heading.split(), *cells]))
 
 
 def _span(widths: Sequence[int]) -> int:
@@ -55,7 +58,7 @@ def _span(widths: Sequence[int]) -> int:
 
 
 def _table(widths: Sequence[int], rows: Sequence[Row], headings: Row | None = None) -> Table:
-    titled = zip(headings or [""] * len(widths), widths, strict=True)
+    titled = zip(headings or [""] * len(widths), widths, strict=False)
     table = Table(
         *(Column(Text(heading), width=width, overflow="fold") for heading, width in titled),
         box=box.SIMPLE_HEAD,
@@ -65,5 +68,5 @@ def _table(widths: Sequence[int], rows: Sequence[Row], headings: Row | None = No
         pad_edge=False,
     )
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*map(Text, row[: len(widths)]))
     return table

@@ -1,8 +1,11 @@
 """Runs a cohort, taking up wherever an earlier run left off."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
+
+from slidescout_contracts import SlideError
 
 from ..config.run import RunConfig
 from ..engine.companions import require_annotated, unannotated
@@ -44,6 +47,9 @@ def run_cohort(
             config=config, out=out, overwrite=overwrite, directory=Path.cwd(), slides=len(entries)
         )
         ready = crew.start(job)
+        # One missing slide among others is an outcome, but a slip of the keys leaves no trace.
+        if not any(os.path.lexists(entry.path) for entry in cohort):
+            raise SlideError(f"{cohort[0].path}: there is no such file. Check the path.")
         results.reserve()
         outcomes = _finished(entries, ready.provenance, results, overwrite)
         tell(ready)

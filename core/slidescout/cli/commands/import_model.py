@@ -52,6 +52,7 @@ def command(
     from ...config.layers import merge, parse_assignments
     from ...importing import import_model
     from ...patchsets.opening import open_patch_set
+    from ..hints import how_to_run
 
     if calibrate_mpp is not None and not (calibrate and 0 < calibrate_mpp < float("inf")):
         raise ConfigError("--calibrate-mpp goes with --calibrate, and is a scale such as 0.5.")
@@ -69,7 +70,7 @@ def command(
     data = open_patch_set(calibrate, scale) if calibrate else None
     for line in _summary(import_model(source, out, settings, importer, data)):
         typer.echo(line)
-    typer.echo(f"Wrote {out}. Use it with: slidescout run SLIDE --out DIR --model {out}")
+    typer.echo(how_to_run(out))
 
 
 def _items(text: str | None) -> list[str] | None:

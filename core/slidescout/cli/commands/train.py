@@ -43,9 +43,10 @@ def command(
     from ...config.device import default_device
     from ...training.running import train
     from ...training.settings import gather_settings
+    from ..hints import how_to_run
 
     flags = {"arch": arch, "epochs": epochs, "pretrained": pretrained, "weights": weights}
     settings = gather_settings(recipe, flags, overrides or [])
     device = device or default_device()
     train(data, out, settings, mpp=mpp, device=device, seed=seed, tell=typer.echo)
-    typer.echo(f"Wrote {out}. Use it with: slidescout run SLIDE --out DIR --model {out}")
+    typer.echo(how_to_run(out))
