@@ -19,7 +19,7 @@ _TOO_LARGE = f"with its aliases written out, over the limit of {MAX_CHARACTERS:,
 class _Loader(yaml.SafeLoader):
     """Without tags, and without the guesses by which `010` is 8 and the key `no` is False."""
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if tag := getattr(event, "tag", None):
             raise _problem(f"the tag {tag.replace(_YAML, '!!')} is not allowed", event)
@@ -51,7 +51,7 @@ class _Loader(yaml.SafeLoader):
 
 _Loader.add_constructor(f"{_YAML}int", _Loader.construct_number)
 _Loader.add_constructor(f"{_YAML}float", _Loader.construct_number)
-_Loader.add_constructor(f"{_YAML}timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(f"{_YAML}timestamp", lambda _, node: node.value)
 
 
 def parse_yaml(text: str | bytes, where: str) -> Any:
@@ -79,7 +79,7 @@ def _size(node: yaml.Node, depth: int) -> int:
     return size
 
 
-def _problem(problem: str, at: yaml.Node | yaml.Event) -> yaml.YAMLError:
+def _problem(problem: str, at: Any) -> yaml.YAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=at.start_mark)
 
 

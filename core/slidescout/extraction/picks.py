@@ -37,5 +37,5 @@ def balanced(slides: Sequence[Picks], rng: np.random.Generator) -> list[Picks]:
             "Add slides with another class, or --set balance=false."
         )
     ends = np.cumsum([len(each.labels) for each in slides])
-    kept = np.split(at_most(counts.min(), labels, rng), ends[:-1])
+    kept = np.split(at_most(int(counts.min()), labels, rng), ends[:-1])
     return [each.where(its) for each, its in zip(slides, kept, strict=True)]

@@ -48,8 +48,8 @@ def label_rows(
             raise table.error(
                 row, f"'{column}' and the labels file disagree about {name}. Correct one."
             )
-        patient = known[row].patient or folded(patient) or patient_in(name)
-        group = f"patient {patient}" if patient else f"slide {slide_key(name)}"
+        whose = known[row].patient or folded(patient) or patient_in(name)
+        group = f"patient {whose}" if whose else f"slide {slide_key(name)}"
         rows.append(LabelledRow(name, has_tumour, group))
     return rows
 

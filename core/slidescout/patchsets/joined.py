@@ -30,7 +30,7 @@ class JoinedPatchSet:
         indices = np.asarray(indices)
         patches = np.empty((len(indices), self.patch_px, self.patch_px, 3), np.uint8)
         owners = np.searchsorted(self._starts, indices, side="right") - 1
-        for owner in np.unique(owners):
+        for owner in np.unique(owners).tolist():
             its = owners == owner
             patches[its] = self._sets[owner].read(indices[its] - self._starts[owner])
         return patches

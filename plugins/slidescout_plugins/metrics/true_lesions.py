@@ -60,7 +60,7 @@ def _windows(parts: NDArray[np.object_]) -> NDArray[np.object_]:
     """Boxes that lie apart, and so far from their outlines that no lesion reaches a rim."""
     bounds = shapely.bounds(parts[~shapely.is_empty(parts)])
     margin = (_REACH + 2) * np.array([-1, -1, 1, 1])
-    boxes = shapely.box(*(np.floor(bounds) + margin).T)
+    boxes = np.asarray(shapely.box(*(np.floor(bounds) + margin).T))
     while len(merged := shapely.get_parts(shapely.union_all(boxes))) < len(boxes):
         boxes = shapely.envelope(merged)
     return boxes

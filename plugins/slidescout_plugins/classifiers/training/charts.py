@@ -31,7 +31,7 @@ def draw_confusion(scores: dict[str, Any], classes: Sequence[str], title: str, p
     figure = Figure(figsize=(inches, inches), layout="constrained")
     axes = figure.subplots()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
+    for row, column in np.argwhere(counts).tolist():
         ink = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=ink)
     axes.set_xticks(range(len(classes)), classes, rotation=45, ha="right", parse_math=False)
