@@ -44,7 +44,7 @@ def test_patches_of_unknown_origin_do_not_undo_the_split_of_the_rest():
     patches.groups[patches.groups == "slide5"] = ""
     split, card = plan(patches)
     assert set(patches.groups[split.training]) & set(patches.groups[split.validation]) == {""}
-    assert "12 patches of 1 patient(s) or slide(s) and 3 of unknown origin" in card.split
+    assert "12 patches of 1 patient or slide and 3 of unknown origin" in card.split
     assert "12 of its patches are from, so the scores may be optimistic" in card.limits[0]
 
 

@@ -48,7 +48,7 @@ def label_rows(
             raise table.error(
                 row, f"'{column}' and the labels file disagree about {name}. Correct one."
             )
-        whose = known[row].patient or folded(patient) or patient_in(name)
+        whose = known[row].patient or folded(patient) or patient_in(name) or ""
         group = f"patient {whose}" if whose else f"slide {slide_key(name)}"
         rows.append(LabelledRow(name, has_tumour, group))
     return rows

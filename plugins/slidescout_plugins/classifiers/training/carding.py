@@ -60,7 +60,9 @@ def _split_in_words(patches: PatchSet, split: Split) -> str:
             return f"{len(indices):,} patches"
         groups = patches.groups[indices]
         named = groups[groups != ""]
-        words = f"{len(named):,} patches of {len(np.unique(named))} patient(s) or slide(s)"
+        count = len(np.unique(named))
+        origin = "1 patient or slide" if count == 1 else f"{count} patients or slides"
+        words = f"{len(named):,} patches of {origin}"
         unnamed = len(groups) - len(named)
         return f"{words} and {unnamed:,} of unknown origin" if unnamed else words
 
