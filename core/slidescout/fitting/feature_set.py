@@ -72,7 +72,7 @@ def _slides(
     tables: Sequence[UserTable], rows: Sequence[LabelledRow], features: Sequence[str]
 ) -> LabelledSlides:
     """Sorted by name, so that the order of files and rows changes nothing."""
-    order = np.argsort([slide_key(row.name) for row in rows]).tolist().tolist()
+    order = np.argsort([slide_key(row.name) for row in rows]).tolist()
     return LabelledSlides(
         names=[rows[each].name for each in order],
         values=values_of(tables, features)[order],
