@@ -9,7 +9,7 @@ REQUIREMENTS = {
         "zarr<3",
         "tifffile<2025.5",
         "tiffslide<3",
-        "torch==2.13.0",  # WSInfer runs only TorchScript, which torch has deprecated.
+        "torch==2.12.1",  # As TIAToolbox has. WSInfer runs TorchScript, which torch has deprecated.
         "openslide-python",
         "openslide-bin",
         "safetensors",

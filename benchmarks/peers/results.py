@@ -40,6 +40,8 @@ class Timing(BaseModel):
     """For a peer: how many its own tissue detection found."""
     agreement: Agreement | None = None
     """For a peer: with our fp32 on its patches."""
+    on_wsinfers_pixels: Agreement | None = None
+    """The same, with our model given the very pixels that WSInfer reads."""
     bare_rate: float | None = None
     """For us: that of onnxruntime alone on the same graph."""
 

@@ -45,9 +45,8 @@ def comparison_table(bench: Bench, timings: Timings) -> Iterator[str]:
     names = [timings[each].label for each in PEERS]
     yield _row("", *names, "slidescout", f"against {peer.label}", "target", "what it costs")
     yield "|---" * (5 + len(PEERS)) + "|"
-    yield speed(
-        "tile by tile, fp32", "fp32", "1.8x", f"with {peer.label}: {_agreement(peer.agreement)}"
-    )
+    cost = f"with WSInfer, on its pixels: {_agreement(timings['wsinfer'].on_wsinfers_pixels)}"
+    yield speed("tile by tile, fp32", "fp32", "1.8x", cost)
     cost = f"with fp32: {_agreement(cost_of_precision(bench))}"
     yield speed("tile by tile, default precision", "default", "5x", cost)
     yield speed("slide to ROI and TSR with `scout`", "scout", "100x", cost_of_scouting(bench))
@@ -80,7 +79,7 @@ def _whole_slide_seconds(timings: Timings, part: str) -> float:
 def _agreement(found: Agreement) -> str:
     return (
         f"same class on {found.same_class:.1%} of {found.patches:,} patches, "
-        f"probabilities {found.mean_difference:.3f} apart on average"
+        f"probabilities {found.mean_difference:.2g} apart on average"
     )
 
 
