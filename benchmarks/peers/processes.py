@@ -10,9 +10,13 @@ from threading import Event
 
 import psutil
 
-_SAMPLE_SECONDS = 0.25
-# Each tool picks its own threads, whatever the shell says.
-_ENVIRONMENT = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
+_SAMPLE_SECONDS = 1
+# Each tool picks its own threads and keeps its bytecode, whatever the shell says.
+_ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.endswith(("_NUM_THREADS", "DONTWRITEBYTECODE"))
+}
 
 
 def measure(command: list, log: Path) -> tuple[float, int]:

@@ -16,6 +16,10 @@ def painted_model(folder):
 
 
 def paint(path, layout, mpp=MPP):
+    return write_slide(path, painted_pixels(layout), mpp)
+
+
+def painted_pixels(layout):
     """One patch for each cell of `layout`, with a little grain, as tissue has."""
     palette = np.zeros((4, 3), np.int16)
     palette[[OTHER, STROMA, TUMOUR]] = list(COLOURS.values())
@@ -23,7 +27,7 @@ def paint(path, layout, mpp=MPP):
     pixels = palette[layout].repeat(PATCH_PX, axis=0).repeat(PATCH_PX, axis=1)
     grain = np.random.default_rng(0).integers(-25, 26, (*pixels.shape[:2], 1), np.int16)
     on_tissue = (layout != GLASS).repeat(PATCH_PX, axis=0).repeat(PATCH_PX, axis=1)[..., None]
-    return write_slide(path, (pixels + grain * on_tissue).astype(np.uint8), mpp)
+    return (pixels + grain * on_tissue).astype(np.uint8)
 
 
 def small_layout(stroma_fraction=0.3):
