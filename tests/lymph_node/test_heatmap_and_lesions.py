@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import shapely
 
 from slidescout_contracts import Raster
+from slidescout_plugins.aggregators.lymph_node.regions import Regions
 from slidescout_plugins.aggregators.lymph_node.signed_heatmap import signed_heatmap_of
 from tests.support.scenes import GLASS, MPP, OTHER, SIDE, TILE_MM2, examine
 
@@ -89,3 +91,12 @@ def test_a_slide_with_no_tissue_gives_no_row_of_features():
     findings = findings_for(np.full((3, 3), np.nan))
     assert findings.results["features"].tables["features"].rows == []
     assert lesions_in(findings) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_outline_is_the_union_of_its_cells(seed):
+    heatmap = np.random.default_rng(seed).random((15, 20), np.float32)
+    for region in Regions(heatmap, 0.45).largest():
+        y, x = np.nonzero(region.mask) + np.array(region.corner)[::-1, None]
+        assert region.outline.is_valid
+        assert region.outline.equals(shapely.union_all(shapely.box(x, y, x + 1, y + 1)))

@@ -62,9 +62,12 @@ class Region:
     @property
     def outline(self) -> shapely.Geometry:
         """The edges of its cells, so that the outline has the region's area."""
-        rows, edges = np.nonzero(np.diff(self.mask, prepend=False, append=False))
-        x, y = edges + self.corner[0], rows[::2] + self.corner[1]
-        return shapely.union_all(shapely.box(x[::2], y, x[1::2], y + 1)).simplify(0)
+        sides = np.concatenate([_level_sides(self.mask), _level_sides(self.mask.T)[..., ::-1]])
+        faces = shapely.get_parts(shapely.polygonize(shapely.linestrings(sides + self.corner)))
+        inner = shapely.get_coordinates(shapely.point_on_surface(faces)) - self.corner
+        x, y = inner.astype(np.intp).T
+        parts = faces[self.mask[y, x]]
+        return parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)
 
     @property
     def _row_ends(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -73,6 +76,14 @@ class Region:
         first, last = self.mask.argmax(axis=1), width - 1 - self.mask[:, ::-1].argmax(axis=1)
         rows = np.arange(height)
         return np.column_stack([first, rows]), np.column_stack([last, rows])
+
+
+def _level_sides(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """`[N, 2, 2]`: the two ends of each horizontal side of a mask's outline."""
+    steps = np.diff(np.pad(mask, 1).astype(np.int8), axis=0)
+    changes = steps[:, 1:] != steps[:, :-1]
+    starts, ends = (np.argwhere(changes & (it != 0)) for it in (steps[:, 1:], steps[:, :-1]))
+    return np.stack([starts, ends], axis=1)[..., ::-1]
 
 
 class Regions:
