@@ -24,7 +24,7 @@ class FreeModel:
     def register_classifiers(self):
         yield Plugin("free", Options, lambda _: self)
 
-    def load(self, request: ModelRequest) -> "FreeModel":
+    def load(self, request: ModelRequest) -> FreeModel:
         self.card = request.card
         return self
 

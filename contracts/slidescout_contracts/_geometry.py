@@ -44,7 +44,7 @@ class Raster[Cell: np.generic]:
     cell: float
     origin: tuple[float, float] = (0.0, 0.0)
 
-    def with_values[Other: np.generic](self, values: NDArray[Other]) -> "Raster[Other]":
+    def with_values[Other: np.generic](self, values: NDArray[Other]) -> Raster[Other]:
         return Raster(values, self.cell, self.origin)
 
     def index(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -65,7 +65,7 @@ class Needs:
 class Host(Protocol):
     """The engine, as a plugin may use it."""
 
-    def load_model(self, name: str) -> "Classifier":
+    def load_model(self, name: str) -> Classifier:
         """Load another model, on the same device and at the same precision setting."""
 
     def names(self, kind: Kind) -> list[str]:

@@ -44,7 +44,7 @@ class Sampler(Protocol):
         """The next round, or None to stop."""
 
 
-type Script = Generator[Proposal, Observations, None]
+type Script = Generator[Proposal, Observations]
 
 
 class ScriptedSampler(Sampler, ABC):

@@ -12,8 +12,7 @@ _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 def usable_cores() -> int:
     """The cores that this process may use. In a container that is fewer than the host has."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = cores or 1
+    cores = os.process_cpu_count() or 1
     if _CPU_QUOTA.exists():
         quota, period = _CPU_QUOTA.read_text().split()
         if quota != "max":

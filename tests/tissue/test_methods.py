@@ -40,7 +40,9 @@ def test_areas_are_in_square_millimetres_at_any_scale(microns):
     def square(corner, side):
         return (slice(corner // microns, (corner + side) // microns),) * 2
 
-    dust, fragment, section, lumen = map(square, (0, 320, 800, 1120), (48, 112, 1200, 480))
+    dust, fragment, section, lumen = map(
+        square, (0, 320, 800, 1120), (48, 112, 1200, 480), strict=True
+    )
     pixels[dust] = pixels[fragment] = pixels[section] = PINK
     pixels[lumen] = GLASS
     mask = detect(pixels, microns=microns)

@@ -42,7 +42,7 @@ def test_googlenets_auxiliary_heads_are_trained():
     before = [head.clone() for head in heads]
     options = TrainingOptions(arch="googlenet", weight_decay=0)
     Learner(network, coloured_patches(), np.arange(0, 12, 2), options, CPU).train_epoch(0, 0)
-    assert not any(map(torch.equal, heads, before))
+    assert not any(map(torch.equal, heads, before, strict=True))
 
 
 def test_a_timm_network_gets_the_patch_size_and_keeps_its_own_normalisation():

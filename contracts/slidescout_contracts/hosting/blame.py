@@ -32,7 +32,7 @@ def blamed_on(who: str) -> Iterator[None]:
         yield
     except BreachError as error:
         raise _fault(f"The {who} {error}", error) from error
-    except (SlidescoutError, OSError):
+    except SlidescoutError, OSError:
         raise
     except FAILURES as error:
         raise _fault(f"The {who} failed ({cause_of(error)})", error) from error

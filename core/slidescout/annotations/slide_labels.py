@@ -54,6 +54,7 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
         answers(table, "label", TUMOUR_OR_NOT),
         [folded(patient) or None for patient in table.texts("patient")],
         answers(table, "fully_annotated", _YES_OR_NO),
+        strict=True,
     )
     labels: dict[str, SlideLabel] = {}
     for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import typer
 
 
-def new_app() -> "typer.Typer":
+def new_app() -> typer.Typer:
     import typer
 
     app = typer.Typer(

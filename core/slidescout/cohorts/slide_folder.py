@@ -103,7 +103,7 @@ class SlideFolder:
         """None also for someone else's file, and for a copy of another slide's folder."""
         try:
             record = Record.read(self.path, name)
-        except (OSError, DataError):
+        except OSError, DataError:
             return None
         return record if record.slide.name == self.path.name else None
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def run_entry(
     entry: Entry,
-    pipeline: "Pipeline",
+    pipeline: Pipeline,
     results: ResultsFolder,
     overwrite: bool = False,
     progress: Progress | None = None,

@@ -31,7 +31,7 @@ type Examples = Mapping[str, list[Example]]
 """By class, from the most probable down. A class that was never called in focus has no entry."""
 
 
-def read_examples(slide: "Slide", seen: Observations, card: ModelCard) -> Examples:
+def read_examples(slide: Slide, seen: Observations, card: ModelCard) -> Examples:
     chosen = _chosen_rows(seen)
     rows = [row for each in chosen.values() for row in each]
     size = min(card.patch_px, LARGEST_PX)

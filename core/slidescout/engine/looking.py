@@ -1,11 +1,10 @@
 """Feeds a slide's patches to a classifier."""
 
 import time
-from collections import deque
 from collections.abc import Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -40,7 +39,7 @@ class NoProgress:
 class Microscope:
     """The `Look` of a real slide and a real model."""
 
-    slide: "Slide"
+    slide: Slide
     model: Classifier
     progress: Progress = field(default_factory=NoProgress)
     blocks: BlockClassifier | None = None
@@ -66,7 +65,7 @@ class Microscope:
         self.seconds += time.perf_counter() - start
         return probabilities, conditions
 
-    def _look(self, xy: Corners, is_blurred: "Flag") -> Generator[Seen, None, None]:
+    def _look(self, xy: Corners, is_blurred: Flag) -> Generator[Seen]:
         card, left = self.model.card, np.ones(len(xy), np.bool_)
         if self.blocks:
             with closing(look_in_blocks(self.slide, self.blocks, card, xy, is_blurred)) as parts:
@@ -82,24 +81,21 @@ class Microscope:
 
 
 def _classified(
-    batches: Iterable["Batch"], model: Classifier
-) -> Generator[tuple["Batch", Probabilities], None, None]:
-    at_once = model.runtime.concurrency
-    if at_once == 1:
-        yield from ((batch, model.predict(batch.patches)) for batch in batches)
+    batches: Iterable[Batch], model: Classifier
+) -> Generator[tuple[Batch, Probabilities]]:
+    def classified(batch: Batch) -> tuple[Batch, Probabilities]:
+        return batch, model.predict(batch.patches)
+
+    if (at_once := model.runtime.concurrency) == 1:
+        yield from map(classified, batches)
         return
-    running: deque[tuple[Batch, Future[Probabilities]]] = deque()
+    # The reader reuses a batch's memory while that batch is still running.
+    copies = (replace(batch, patches=batch.patches.copy()) for batch in batches)
     with ThreadPoolExecutor(at_once, thread_name_prefix="slidescout-classify") as threads:
-        for batch in batches:
-            # A copy, as the reader reuses the batch's memory while this is still running.
-            running.append((batch, threads.submit(model.predict, batch.patches.copy())))
-            if len(running) > at_once:
-                oldest, found = running.popleft()
-                yield oldest, found.result()
-        yield from ((batch, found.result()) for batch, found in running)
+        yield from threads.map(classified, copies, buffersize=at_once)
 
 
-def require_mostly_readable(slide: "Slide", read: int, unreadable: int, limit: float) -> None:
+def require_mostly_readable(slide: Slide, read: int, unreadable: int, limit: float) -> None:
     if unreadable > limit * (read + unreadable):
         raise SlideError(
             f"{slide.path}: {unreadable:,} of {read + unreadable:,} patches cannot be read, which "

@@ -24,8 +24,8 @@ _LEAST_GAIN = 1.25
 
 
 def look_in_blocks(
-    slide: "Slide", model: BlockClassifier, card: ModelCard, xy: Corners, is_blurred: "Flag"
-) -> Generator[Seen, None, None]:
+    slide: Slide, model: BlockClassifier, card: ModelCard, xy: Corners, is_blurred: Flag
+) -> Generator[Seen]:
     """Leaves out the patches of a block that holds too few, or that has a corrupt tile."""
     size, reach = card.patch_px, model.block_px - card.patch_px
     # A patch spans whole level-0 pixels, and a block must have the very same scale.

@@ -14,7 +14,7 @@ LONGEST_SIDE = 1200
 _LONGEST_READ = 5000
 
 
-def portrait(slide: "Slide", overview: Raster[np.uint8]) -> Raster[np.uint8]:
+def portrait(slide: Slide, overview: Raster[np.uint8]) -> Raster[np.uint8]:
     """A small slide's overview is too coarse to show, so a sharper one is read if that is cheap."""
     sides = [max(level.width, level.height) for level in slide.info.levels]
     is_cheap = any(LONGEST_SIDE <= side <= _LONGEST_READ for side in sides)

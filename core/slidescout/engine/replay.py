@@ -66,6 +66,6 @@ def _read(path: Path, key: str) -> Mapping[bytes, Round]:
             xy, probabilities, conditions = (
                 np.split(stored[name], starts) for name in ("xy", "probabilities", "conditions")
             )
-    except (OSError, BadZipFile, EOFError, KeyError, ValueError):
+    except OSError, BadZipFile, EOFError, KeyError, ValueError:
         return {}
     return {each[0].tobytes(): each for each in zip(xy, probabilities, conditions, strict=True)}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..evaluation.cases import StoredCase
 
 
-def exported_files(case: "StoredCase", formats: Collection[str]) -> dict[str, bytes]:
+def exported_files(case: StoredCase, formats: Collection[str]) -> dict[str, bytes]:
     geometry, overlays, files = case.geometry, Overlays.read(case.folder), {}
     if "qupath" in formats:
         seen = case.observations

@@ -32,7 +32,7 @@ logging.getLogger("wsidicom").addHandler(logging.NullHandler())
 class DicomReader(Reader):
     priority = -30
 
-    def open(self, path: Path) -> "DicomSlide | None":
+    def open(self, path: Path) -> DicomSlide | None:
         with path.open("rb") as file:
             if file.read(132)[128:] != b"DICM":
                 return None
@@ -103,7 +103,7 @@ def _require_sound_sizes(path: Path) -> None:
     require_manageable_tiles(path, [(sizes[0], sizes[1])])
 
 
-def _tiles(image: "WsiDicomImageData") -> EncodedTiles:
+def _tiles(image: WsiDicomImageData) -> EncodedTiles:
     from wsidicom.geometry import Point
 
     columns, z, optical_path = image.tiled_size.width, image.default_z, image.default_path
@@ -119,7 +119,7 @@ def _tiles(image: "WsiDicomImageData") -> EncodedTiles:
     return EncodedTiles(tile, columns, lambda some: list(map(fetch, some)), _decoder(image, tile))
 
 
-def _decoder(image: "WsiDicomImageData", tile: tuple[int, int]) -> Decoder:
+def _decoder(image: WsiDicomImageData, tile: tuple[int, int]) -> Decoder:
     ycbcr = image.photometric_interpretation.startswith("YBR")
     if image.transfer_syntax == _JPEG:
         return JpegDecoder(tile, ycbcr)

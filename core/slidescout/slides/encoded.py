@@ -58,7 +58,7 @@ class EncodedPlane:
                     # Some writers pad a tile on the edge, and others crop it.
                     inside = out[:height, :width]
                     _copy_corner(decoder.decode(data, self._reduction), inside)
-            except (ValueError, RuntimeError):
+            except ValueError, RuntimeError:
                 corrupt[number] = True
         return corrupt
 

@@ -23,7 +23,7 @@ def ome_images(description: str) -> list[OmeImage]:
     """Empty for what is not sound OME-XML."""
     try:
         return [_image(each) for each in fromstring(description).iterfind("{*}Image/{*}Pixels")]
-    except (ParseError, KeyError, ValueError):
+    except ParseError, KeyError, ValueError:
         return []
 
 
@@ -34,6 +34,6 @@ def _image(pixels: Element) -> OmeImage:
             float(pixels.attrib[name]) * _MICRONS_IN[pixels.get(f"{name}Unit", "µm")]
             for name in ("PhysicalSizeX", "PhysicalSizeY")
         )
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return OmeImage((width, height), channels, None)
     return OmeImage((width, height), channels, StatedScale(x, y, "OME metadata"))

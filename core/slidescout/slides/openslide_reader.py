@@ -32,7 +32,7 @@ _TILES_TRIED = 8
 class OpenSlideReader(Reader):
     priority = -20
 
-    def open(self, path: Path) -> "OpenSlideFile | None":
+    def open(self, path: Path) -> OpenSlideFile | None:
         vendor = OpenSlide.detect_format(path)
         if vendor in (None, "generic-tiff"):
             return None

@@ -24,7 +24,7 @@ logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 class PictureReader(Reader):
     priority = -40
 
-    def open(self, path: Path) -> "Picture | None":
+    def open(self, path: Path) -> Picture | None:
         with path.open("rb") as file:
             if file.read(3) not in (_PNG, _JPEG):
                 return None

@@ -112,7 +112,7 @@ class Slide:
         batch_size: int,
         threads: int | None = None,
         flag: Flag | None = None,
-    ) -> Generator[Batch, None, None]:
+    ) -> Generator[Batch]:
         """The same patches in file order, read ahead on threads. Only the last batch is short."""
         plane, side = self._source(size_px, mpp)
         return stream_plane(plane, _as_corners(xy), side, size_px, batch_size, threads, flag)

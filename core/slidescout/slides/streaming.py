@@ -41,7 +41,7 @@ def stream_plane(
     batch_size: int,
     threads: int | None = None,
     flag: Flag | None = None,
-) -> Generator[Batch, None, None]:
+) -> Generator[Batch]:
     """Squares of `side` level-0 pixels, cut at the plane's nearest pixel, as `size_px` patches."""
     scale, total = plane.level.downsample, len(xy)
     corners, window = np.rint(xy / scale).astype(np.int64), max(1, round(side / scale))

@@ -31,7 +31,7 @@ class TiffImage:
     """`[parts, rows, columns]`. There is one part, or one for each channel."""
     lengths: NDArray[np.int64]
     """Zero for a tile that was not scanned."""
-    reduced: tuple["TiffImage", ...]
+    reduced: tuple[TiffImage, ...]
     """Its own sub-directories, which is where OME-TIFF keeps a pyramid."""
 
     def decode(self, data: bytes) -> Image:

@@ -28,7 +28,7 @@ _IMAGEJ_MICRONS = re.compile(r"\AImageJ=.*^unit=(micron|um|µm|\\u00B5m)$", re.D
 class TiffReader(Reader):
     priority = -10
 
-    def open(self, path: Path) -> "TiffSlide | None":
+    def open(self, path: Path) -> TiffSlide | None:
         # In a scanner's format, tiles may overlap or levels be padded. OpenSlide knows how.
         if OpenSlide.detect_format(path) not in (None, "generic-tiff"):
             return None

@@ -79,7 +79,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _show(report: "Report") -> None:
+def _show(report: Report) -> None:
     if runtime := report.runtime:
         typer.echo(f"The model ran on {runtime.device} in {runtime.precision}.")
     for line in (*(runtime.notes if runtime else ()), *report.note_lines()):

@@ -87,7 +87,7 @@ def _roles(assignments: list[str]) -> dict[str, list[str]]:
     return roles
 
 
-def _summary(card: "ModelCard") -> Iterator[str]:
+def _summary(card: ModelCard) -> Iterator[str]:
     yield f"{len(card.classes)} classes, from patches of {card.patch_px} px at {card.mpp:g} µm/px."
     roles = "; ".join(f"{role} = {', '.join(names)}" for role, names in card.roles.items())
     yield f"Roles: {roles or 'none. Most analyses need --role tumour=CLASS'}."

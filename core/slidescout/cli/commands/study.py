@@ -58,11 +58,11 @@ def command(
         raise typer.Exit(1)
 
 
-def _show(name: str, table: "Table") -> None:
+def _show(name: str, table: Table) -> None:
     from ...evaluation.wording import shown
 
     lines = [list(table.columns), *([shown(cell, none="-") for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     typer.echo(f"\n{name}")
     for line in lines:
-        typer.echo("  ".join(map(str.rjust, line, widths)))
+        typer.echo("  ".join(map(str.rjust, line, widths, strict=True)))

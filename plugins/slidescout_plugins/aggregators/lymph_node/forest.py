@@ -69,7 +69,7 @@ class ForestAggregator(Aggregator):
         )
 
 
-def _forest_for_our_features(path: Path) -> "StoredForest":
+def _forest_for_our_features(path: Path) -> StoredForest:
     from .stored_forest import StoredForest  # It loads onnxruntime.
 
     forest = StoredForest(path.expanduser())
@@ -83,7 +83,7 @@ def _forest_for_our_features(path: Path) -> "StoredForest":
     return forest
 
 
-def _require_same_settings(forest: "StoredForest", settings: str) -> None:
+def _require_same_settings(forest: StoredForest, settings: str) -> None:
     fitted = forest.card.settings or ""
     if fitted != settings:
         raise ConfigError(

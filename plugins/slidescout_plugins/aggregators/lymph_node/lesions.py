@@ -68,7 +68,7 @@ class LesionAggregator(Aggregator):
 
 
 def _lesion(
-    region: "Region", heatmap: Raster[np.float32], geometry: SlideGeometry
+    region: Region, heatmap: Raster[np.float32], geometry: SlideGeometry
 ) -> tuple[dict[str, Any], Outline]:
     x, y = region.peak * heatmap.cell + heatmap.origin
     confidence = float(region.probabilities.max())

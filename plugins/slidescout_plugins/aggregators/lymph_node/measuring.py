@@ -72,7 +72,7 @@ def _statistics(probabilities: NDArray[np.float64], cell_mm: float) -> list[floa
     ]
 
 
-def _shape(region: "Region | None", cell_mm: float) -> list[float]:
+def _shape(region: Region | None, cell_mm: float) -> list[float]:
     if region is None:
         return [0] * len(_SHAPE)
     (height, width), (major, minor) = region.mask.shape, region.axes

@@ -85,7 +85,7 @@ class NetworkTrainer:
 
 def _examples(
     cases: Sequence[Case], card: NetworkCard, tell: Callable[[str], None]
-) -> list["Example"]:
+) -> list[Example]:
     from .network_fitting import Example
 
     truths, left_out = _true_fractions(cases)

@@ -22,7 +22,7 @@ class Trial:
     called: NDArray[np.intp]
     seconds: float
 
-    def is_slower_than(self, other: "Trial") -> bool:
+    def is_slower_than(self, other: Trial) -> bool:
         return self.seconds > max(1.1 * other.seconds, _NEGLIGIBLE_S)
 
 

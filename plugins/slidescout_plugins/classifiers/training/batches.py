@@ -1,9 +1,8 @@
 """Reads batches on threads, a few ahead of the network."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,17 +28,9 @@ class ReadAhead:
 
     def __call__(self, batches: Iterable[Indices]) -> Iterator[tuple[Indices, Patches]]:
         threads = min(MAX_THREADS, usable_cores())
-        pending: deque[tuple[Indices, Future[Patches]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
-            for batch in batches:
-                pending.append((batch, pool.submit(self.read, batch)))
-                if len(pending) > 2 * threads:
-                    yield self._wait(*pending.popleft())
-            while pending:
-                yield self._wait(*pending.popleft())
-
-    def _wait(self, batch: Indices, pixels: Future[Patches]) -> tuple[Indices, Patches]:
-        start = time.perf_counter()
-        patches = pixels.result()
-        self.waited_s += time.perf_counter() - start
-        return batch, patches
+            asked = time.perf_counter()
+            for read in pool.map(lambda it: (it, self.read(it)), batches, buffersize=2 * threads):
+                self.waited_s += time.perf_counter() - asked
+                yield read
+                asked = time.perf_counter()
