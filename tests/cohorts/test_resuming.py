@@ -83,13 +83,14 @@ def test_a_failed_slide_is_tried_again_and_the_finished_one_is_not(run, slide, o
 
 
 def test_a_failure_shows_in_the_summary_but_keeps_the_finished_result(run, slide, out):
-    run(slide)
+    both = slide, strip(slide.with_stem("b"))
+    run(*both)
     before = essence(out)
     away = slide.rename(slide.with_suffix(".away"))
-    assert run(slide).status == 1
-    assert (statuses(out), result(out / "a")["status"]) == ({"a": "failed"}, "ok")
+    assert run(*both).status == 1
+    assert (statuses(out), result(out / "a")["status"]) == ({"a": "failed", "b": "ok"}, "ok")
     away.rename(slide)
-    assert run(slide).status == 0
+    assert run(*both).status == 0
     assert essence(out) == before
 
 

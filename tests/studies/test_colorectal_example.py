@@ -34,7 +34,9 @@ def test_the_colorectal_example_gives_the_shape_of_tables_2_to_4(tmp_path, monke
     roles = {"tumour": ["tumour"], "stroma": ["stroma"]}
     model = colour_model(tmp_path / "model", COLOURS, roles, patch_px=16, mpp=MPP)
     monkeypatch.chdir(tmp_path)
-    done = cli("study", EXAMPLE, "--out", "out", "--workers", 0, "--set", f"run.model={model}")
+    # Straight, narrow bands of flat violet are just what the default method knows as pen strokes.
+    settings = "--set", f"run.model={model}", "--set", "run.tissue=brightness"
+    done = cli("study", EXAMPLE, "--out", "out", "--workers", 0, *settings)
     assert done.status == 0, done.err
 
     cost, errors, methods = (
