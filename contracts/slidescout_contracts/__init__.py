@@ -1,7 +1,7 @@
 """All that a slidescout plugin imports.
 
-The smaller hooks are in `reading`, `training` and `importing`, and a classifier may add `sharing`.
-A plugin's tests use `checks`.
+The smaller hooks are in `reading`, `quality`, `training`, `fitting` and `importing`, and a
+classifier may add `sharing`. A plugin's tests use `checks`.
 """
 
 from pydantic import Field
@@ -9,7 +9,15 @@ from pydantic import Field
 from ._aggregating import Aggregator, Evidence, Figure, Layer, Outline, Result, Scalar, Setup, Table
 from ._annotations import STROMA, TUMOUR, Annotations
 from ._card import CARD_FILE, GRAPH_FILES, WEIGHTS_FILE, ModelCard, PrecisionCheck
-from ._classifying import Classifier, ClassifierLoader, Device, ModelRequest, Precision, Runtime
+from ._classifying import (
+    Classifier,
+    ClassifierLoader,
+    Device,
+    ModelRequest,
+    Precision,
+    Runtime,
+    are_probabilities,
+)
 from ._errors import ConfigError, DataError, ModelError, PluginError, SlideError, SlidescoutError
 from ._geometry import Raster, SlideGeometry
 from ._hooks import ENTRY_POINT_GROUP, Hooks, hookimpl
@@ -79,5 +87,6 @@ __all__ = [
     "SlideGeometry",
     "SlidescoutError",
     "Table",
+    "are_probabilities",
     "hookimpl",
 ]

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ._card import ModelCard
 from ._plugin import Host
@@ -10,6 +13,8 @@ from ._units import Patches, Probabilities
 
 type Device = Literal["auto", "cpu", "cuda"]
 type Precision = Literal["auto", "fp32", "fp16", "int8"]
+
+_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
@@ -52,3 +57,10 @@ class ClassifierLoader(Protocol):
     """What a classifier plugin creates."""
 
     def load(self, request: ModelRequest) -> Classifier: ...
+
+
+def are_probabilities(output: NDArray[Any]) -> bool:
+    """Whether each row lies from 0 to 1 and sums to 1, but for rounding."""
+    in_range = np.all((output >= 0) & (output <= 1 + _ROUNDING))
+    sums_to_one = np.all(np.abs(output.sum(axis=1) - 1) <= _ROUNDING)
+    return bool(in_range and sums_to_one)

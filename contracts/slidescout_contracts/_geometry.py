@@ -56,6 +56,12 @@ class Raster[Cell: np.generic]:
     def at(self, points: Points) -> NDArray[Cell]:
         return self.values[self.index(points)]
 
+    def holding(self, points: Points) -> Mask:
+        """Which cells lie under any of `points`."""
+        cells = np.zeros(self.values.shape[:2], np.bool_)
+        cells[self.index(points)] = True
+        return cells
+
     def centres(self, where: NDArray[Any] | None = None) -> Points:
         """The centres of the cells that are true in `where`, or else in the raster, row by row."""
         rows, columns = np.nonzero(self.values if where is None else where)

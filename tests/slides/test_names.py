@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from slidescout.slides.names import find_slides, slide_name
+from slidescout.slides.finding import find_slides
+from slidescout.slides.names import slide_name
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 import tifffile
 
 from slidescout.registry import Registry
-from slidescout.slides.names import find_slides
+from slidescout.slides.finding import find_slides
 from slidescout.slides.scale import choose_mpp
 from slidescout.slides.slide import open_slide
 from slidescout.slides.writing import encode_tile, write_tiles

@@ -60,5 +60,6 @@ def _config(aggregators: Iterable[str]) -> Mapping[str, object]:
         **{place: {"name": "synthetic"} for place in ("classifier", "sampler", "tissue")},
         "aggregators": {name: {} for name in aggregators},
         "min_tissue": Scene.min_tissue,
+        "share_overlap": False,
         "seed": 0,
     }

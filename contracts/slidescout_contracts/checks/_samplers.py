@@ -43,8 +43,7 @@ def _sample(new: Callable[[], Sampler], slide: SyntheticSlide, seed: int) -> Obs
 def _require_every_tile(survey: Survey) -> None:
     scene = survey.scene
     tried = np.concatenate([survey.observations.xy, survey.unreadable])
-    missed = scene.tiles.values.copy()
-    missed[scene.tiles.index(scene.centres(tried))] = False
+    missed = scene.tiles.values & ~scene.tiles.holding(scene.centres(tried))
     if missed.any():
         raise BreachError(f"sets covers_every_tile, and left out {missed.sum():,} tiles")
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from .._aggregating import Result, Table
 from .._card import ModelCard
-from .._classifying import Classifier, Runtime
+from .._classifying import Classifier, Runtime, are_probabilities
 from .._errors import ConfigError
 from .._scoring import Scores
 from .._units import Corners, Patches, Probabilities
@@ -19,19 +18,11 @@ from ..reading import Image
 from ..sharing import BlockClassifier, SharesOverlap
 from .blame import BreachError, blamed_on
 
-_ROUNDING = 0.01
-
 
 def require_a[Wanted](wanted: type[Wanted], given: object) -> Wanted:
     if not isinstance(given, wanted):
         raise BreachError(f"gave {type(given).__name__} in place of {wanted.__name__}")
     return given
-
-
-def are_probabilities(output: NDArray[Any]) -> bool:
-    in_range = np.all((output >= 0) & (output <= 1 + _ROUNDING))
-    sums_to_one = np.all(np.abs(output.sum(axis=1) - 1) <= _ROUNDING)
-    return bool(in_range and sums_to_one)
 
 
 @dataclass(frozen=True)

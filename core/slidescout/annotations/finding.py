@@ -6,7 +6,7 @@ from pathlib import Path
 
 from slidescout_contracts import DataError
 
-from ..slides.names import slide_name
+from ..slides.names import slide_key
 from ..spelling import folded
 from .reading import SUFFIXES
 
@@ -25,7 +25,7 @@ class AnnotationFiles:
             hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
             if path.suffix.lower() in SUFFIXES and not hidden:
                 # Some tools keep the slide's extension, as in `a.svs.geojson`.
-                self._by_name[folded(slide_name(Path(path.stem)))].append(path)
+                self._by_name[slide_key(path.stem)].append(path)
 
     def of(self, name: str) -> Path | None:
         if self._source.is_file():
@@ -50,8 +50,3 @@ class AnnotationFiles:
         """The files that belong to none of these slides."""
         claimed = {folded(name) for name in names}
         return [paths[0] for name, paths in self._by_name.items() if name not in claimed]
-
-
-def annotation_file(source: Path | str, slide_name: str) -> Path | None:
-    """One slide's file. For a cohort, `AnnotationFiles.of_each` lists the folder only once."""
-    return AnnotationFiles(Path(source)).of(slide_name)

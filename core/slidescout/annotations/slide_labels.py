@@ -6,7 +6,7 @@ from pathlib import Path
 
 from slidescout_contracts import DataError
 
-from ..slides.names import slide_name
+from ..slides.names import slide_key
 from ..spelling import folded
 from ..tables import UserTable, read_table
 
@@ -18,6 +18,7 @@ TUMOUR_OR_NOT = (
     | dict.fromkeys(("normal", "negative"), False)
     | _YES_OR_NO
 )
+SLIDE_HEADINGS = ("slide_id", "slide_name", "filename", "file", "image", "name")
 PATIENT_HEADINGS = tuple(
     who + how
     for who in ("patient", "case", "subject")
@@ -40,10 +41,10 @@ class SlideLabel:
 
 
 def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
-    """The rows, by the slide's name in folded case and without its extension."""
+    """The rows, by `slide_key`."""
     table = read_table(
         path,
-        required={"slide": ("slide_id", "slide_name", "filename", "file", "image", "name")},
+        required={"slide": SLIDE_HEADINGS},
         optional=LABEL_COLUMNS,
         headerless=("slide", "label", "tumour_type", "lesion_size"),
     )
@@ -58,7 +59,7 @@ def read_slide_labels(path: Path) -> dict[str, SlideLabel]:
     )
     labels: dict[str, SlideLabel] = {}
     for row, (slide, label) in enumerate(zip(table.texts("slide"), rows, strict=True)):
-        name = folded(slide_name(slide.rpartition("\\")[2]))  # It may be a path from Windows.
+        name = slide_key(slide.rpartition("\\")[2])  # It may be a path from Windows.
         if slide and labels.setdefault(name, label) != label:
             raise table.error(row, f"{slide} is listed before, with other values. Keep one row.")
     return labels

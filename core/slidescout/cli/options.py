@@ -23,6 +23,10 @@ OverwriteOption = Annotated[
 SeedOption = Annotated[
     int | None, typer.Option("--seed", metavar="N", help="Seeds every random choice.")
 ]
+FitSeedOption = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
+]
+"""scikit-learn takes no larger seed."""
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def bar_on(display: progress.Progress, title: str) -> Iterator[Bar]:
 
 
 @contextmanager
-def ProgressBar(title: str) -> Iterator[Bar]:
+def lone_bar(title: str) -> Iterator[Bar]:
     """A bar with a display of its own."""
     with new_display() as display, bar_on(display, title) as bar:
         yield bar

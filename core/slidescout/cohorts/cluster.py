@@ -9,10 +9,10 @@ from typing import Any
 from slidescout_contracts import ConfigError, ModelError
 
 from ..engine.entry import Entry
-from ..engine.looking import NoProgress
+from ..engine.progress import NoProgress, Watcher
 from ..engine.record import Provenance
 from .folder import ResultsFolder
-from .jobs import STALL_SECONDS, Job, Outcome, Ready, Watcher
+from .jobs import STALL_SECONDS, Job, Outcome, Ready
 from .slide_run import record_failure
 from .worker import Worker
 

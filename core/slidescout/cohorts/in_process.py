@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ..engine.entry import Entry
-from ..engine.looking import Progress
 from ..engine.pipeline import Pipeline
+from ..engine.progress import Progress, Watcher
 from ..registry import Registry
 from .folder import ResultsFolder
-from .jobs import Job, Outcome, Ready, Watcher, titles
+from .jobs import Job, Outcome, Ready, titles
 from .slide_run import run_entry
 
 

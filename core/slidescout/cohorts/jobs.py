@@ -1,7 +1,6 @@
 """What passes between a cohort's run and whoever works on its slides."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, Protocol, Self
 
@@ -11,12 +10,10 @@ from slidescout_contracts import Figure
 
 from ..config.run import RunConfig
 from ..engine.entry import Entry
-from ..engine.looking import Progress
+from ..engine.progress import Watcher
 from ..engine.record import Provenance, Record
 
 STALL_SECONDS = 600.0
-
-type Watcher = Callable[[str], AbstractContextManager[Progress]]
 
 
 class Job(BaseModel):

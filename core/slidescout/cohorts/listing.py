@@ -14,7 +14,7 @@ from ..config.run import RunConfig
 from ..engine.companions import with_companions
 from ..engine.entry import Entry
 from ..registry import Registry
-from ..slides.names import find_slides
+from ..slides.finding import find_slides
 from . import manifest
 from .names import require_distinct_names
 from .own_files import LEDGER_FILE, OwnFiles

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from ..engine.entry import Entry
+from ..engine.progress import Watcher
 from .hardware import VISIBLE_GPUS, share_of_cores, visible_gpus
-from .jobs import STALL_SECONDS, Job, Outcome, Ready, Watcher, titles
+from .jobs import STALL_SECONDS, Job, Outcome, Ready, titles
 from .process import WorkerProcess
 from .worker import Worker
 

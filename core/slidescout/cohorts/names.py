@@ -1,12 +1,12 @@
 """Keeps two slides from being taken for one."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 from slidescout_contracts import ConfigError
 
 from ..slides.names import slide_name
+from ..spelling import folded
 
 
 def require_distinct_names(
@@ -16,6 +16,6 @@ def require_distinct_names(
     first_named: dict[str, Path] = {}
     for slide, name in zip(slides, names or map(slide_name, slides), strict=True):
         # Some file systems tell neither letter case nor the two encodings of an accent apart.
-        other = first_named.setdefault(unicodedata.normalize("NFC", name).casefold(), slide)
+        other = first_named.setdefault(folded(name), slide)
         if other != slide:
             raise ConfigError(f"{other} and {slide} would share the name '{name}'. {remedy}")

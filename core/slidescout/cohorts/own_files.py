@@ -85,6 +85,15 @@ class OwnFiles:
         return [line for line in lines if len(line) == 3 and line[2].startswith(_PARTIAL)]
 
 
+def replace_own(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write in place of an earlier set of files that ended in the same one."""
+    own = OwnFiles(folder)
+    if own.names() and [*files][-1] not in own.names():
+        raise ConfigError(f"{folder}: holds the files of another command. Choose another --out.")
+    with own.held():
+        own.write(files, alone=True)
+
+
 def not_ours(path: Path) -> ConfigError:
     return ConfigError(
         f"{path}: is in the way, and slidescout did not write it or it was changed since. "

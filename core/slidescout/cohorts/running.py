@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from slidescout_contracts import SlideError
@@ -10,14 +10,14 @@ from slidescout_contracts import SlideError
 from ..config.run import RunConfig
 from ..engine.companions import require_annotated, unannotated
 from ..engine.entry import Entry
-from ..engine.looking import NoProgress
 from ..engine.method import Method
+from ..engine.progress import Watcher, unwatched
 from ..engine.provenance import blank_record
 from ..engine.record import Provenance
 from ..models import PluginHost
 from ..registry import Registry
 from .folder import ResultsFolder
-from .jobs import Crew, Job, Outcome, Ready, Watcher
+from .jobs import Crew, Job, Outcome, Ready
 from .listing import Shard, list_cohort
 from .local import LocalWorkers
 from .slide_run import is_full_disk
@@ -32,7 +32,7 @@ def run_cohort(
     shard: Shard | None = None,
     crew: Crew | None = None,
     registry: Registry | None = None,
-    watch: Watcher = lambda title: nullcontext(NoProgress()),
+    watch: Watcher = unwatched,
     tell: Callable[[Ready | Outcome], None] = lambda news: None,
 ) -> list[Outcome]:
     """One outcome for each slide of `sources`, which are files, folders, globs or manifests.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from slidescout_contracts import ModelError, PluginError, SlidescoutError
 
 from ..engine.entry import Entry
-from ..engine.looking import Progress
+from ..engine.progress import Progress
 from ..engine.provenance import blank_record
 from ..engine.record import Provenance
 from .folder import ResultsFolder

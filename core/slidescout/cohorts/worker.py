@@ -10,7 +10,7 @@ import slidescout_contracts
 from slidescout_contracts import ModelError
 
 from ..engine.entry import Entry
-from ..engine.looking import NoProgress, Progress
+from ..engine.progress import NoProgress, Progress
 from ..engine.record import Provenance
 from ..engine.sameness import differences
 from .folder import ResultsFolder

@@ -10,7 +10,7 @@ from slidescout_contracts import DataError
 from ..annotations.finding import AnnotationFiles
 from ..annotations.slide_labels import TUMOUR_OR_NOT
 from ..config.run import RunConfig
-from ..labels import slide_key
+from ..slides.names import slide_key
 from ..tissue.given import MASK_SUFFIXES
 from .entry import Entry
 

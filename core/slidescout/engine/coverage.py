@@ -9,9 +9,7 @@ from slidescout_contracts import Observations, Scene
 def coverage(scene: Scene, seen: Observations) -> dict[str, float]:
     """The widest gap is the diameter of the largest lesion that could lie between patches."""
     tiles = scene.tiles
-    visited = np.zeros_like(tiles.values)
-    visited[tiles.index(seen.centres)] = True
-    unseen = tiles.values & ~visited
+    unseen = tiles.values & ~tiles.holding(seen.centres)
     # Glass bounds a gap as a patch does: a lesion lies in tissue.
     padded = np.pad(unseen, 1).view(np.uint8)
     reach = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()

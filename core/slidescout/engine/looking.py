@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,25 +14,11 @@ from slidescout_contracts.quality import Condition, Conditions
 from slidescout_contracts.sharing import BlockClassifier
 
 from .overlap import Seen, look_in_blocks
+from .progress import NoProgress, Progress
 
 if TYPE_CHECKING:
     from ..slides.slide import Slide
     from ..slides.streaming import Batch, Flag
-
-
-class Progress(Protocol):
-    def expect(self, patches: int) -> None:
-        """That many more patches are about to be read."""
-
-    def advance(self, patches: int) -> None: ...
-
-
-class NoProgress:
-    def expect(self, patches: int) -> None:
-        pass
-
-    def advance(self, patches: int) -> None:
-        pass
 
 
 @dataclass

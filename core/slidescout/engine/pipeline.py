@@ -18,17 +18,16 @@ from .companions import with_companions
 from .coverage import coverage
 from .entry import Entry
 from .examples import read_examples
-from .looking import Microscope, NoProgress, Progress, require_mostly_readable
+from .looking import Microscope, require_mostly_readable
 from .method import Method
 from .portrait import portrait
+from .progress import NoProgress, Progress
 from .provenance import blank_record, run_provenance
 from .quality import quality
-from .record import Record, slide_facts
+from .record import Record
 from .replay import Replay
 from .sameness import predictions_key
 from .scenes import build_scene, require_fine_enough
-
-__all__ = ["Pipeline", "slide_facts"]
 
 
 class Pipeline:

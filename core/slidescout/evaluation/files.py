@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
-from slidescout_contracts import ConfigError, PluginError
+from slidescout_contracts import PluginError
 
-from ..cohorts.own_files import OwnFiles
+from ..cohorts.own_files import replace_own
 from ..outputs.spreadsheets import table_csv
 from .charts import chart_png
 from .scoring import Evaluation
@@ -35,15 +34,6 @@ def write_evaluation(evaluation: Evaluation, out: Path) -> None:
         "trained_on": evaluation.trained_on,
     }
     replace_own(out, files | {SCORES_FILE: json.dumps(sheet, indent=2).encode()})
-
-
-def replace_own(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write in place of an earlier set of files that ended in the same one."""
-    own = OwnFiles(folder)
-    if own.names() and [*files][-1] not in own.names():
-        raise ConfigError(f"{folder}: holds the files of another command. Choose another --out.")
-    with own.held():
-        own.write(files, alone=True)
 
 
 def _file_name(metric: str, key: str, extension: str) -> str:

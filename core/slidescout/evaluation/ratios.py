@@ -5,7 +5,8 @@ from pathlib import Path
 
 from slidescout_contracts import DataError
 
-from ..labels import slide_key
+from ..annotations.slide_labels import SLIDE_HEADINGS
+from ..slides.names import slide_key
 from ..tables import read_table
 
 _STROMA, _TUMOUR = "stroma_fraction", "tumour_fraction"
@@ -15,7 +16,7 @@ def read_ratios(path: Path) -> dict[str, float]:
     """Stroma fractions by `slide_key`. Slides with an empty cell are left out."""
     table = read_table(
         path,
-        required={"slide": ("slide_id", "slide_name", "filename", "file", "image", "name")},
+        required={"slide": SLIDE_HEADINGS},
         optional={_STROMA: (), _TUMOUR: ("tumor_fraction",)},
     )
     column = next((each for each in (_STROMA, _TUMOUR) if each in table.columns), None)

@@ -1,7 +1,7 @@
 """Puts each slide's ground truth beside its results."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from slidescout_contracts import Annotations, DataError
 
 from ..annotations.finding import AnnotationFiles
 from ..annotations.reading import read_annotations
-from ..labels import read_labels, slide_key
+from ..slides.names import slide_key
 from .cases import StoredCase
+from .labels import read_labels
 from .ratios import read_ratios
 from .settings import EvaluationSettings
 
@@ -22,7 +23,7 @@ class Truth:
     def __init__(self, settings: EvaluationSettings) -> None:
         self._settings = settings
         self._sources = [AnnotationFiles(source) for source in settings.annotations]
-        self._labels: Mapping[str, bool] = read_labels(settings.labels) if settings.labels else {}
+        self._labels = read_labels(settings.labels) if settings.labels else {}
         self._ratios = read_ratios(settings.ratios) if settings.ratios else {}
 
     def beside(self, cases: Sequence[StoredCase]) -> list[StoredCase]:
@@ -41,7 +42,7 @@ class Truth:
         return sorted({*known, *self._labels, *self._ratios} - set(map(slide_key, names)))
 
     def _beside(self, case: StoredCase, files: Sequence[Path]) -> StoredCase:
-        has_tumour = self._labels.get(case.name, case.has_tumour)
+        has_tumour = self._labels.get(slide_key(case.name), case.has_tumour)
         groups = self._settings.annotation_groups
         read = {file: read_annotations(file, case.geometry, groups) for file in files}
         for file, marked in read.items():

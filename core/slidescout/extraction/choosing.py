@@ -21,7 +21,8 @@ from slidescout_contracts import (
 from slidescout_contracts.hosting.blame import blamed_on
 from slidescout_contracts.hosting.survey import Survey
 
-from ..engine.looking import Microscope, Progress, require_mostly_readable
+from ..engine.looking import Microscope, require_mostly_readable
+from ..engine.progress import Progress
 from ..engine.scenes import build_scene
 from ..models import PluginHost
 from ..slides.slide import Slide

@@ -1,7 +1,6 @@
 """An extraction: check every slide, choose the patches of all, and only then write."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,14 +8,14 @@ import numpy as np
 
 from slidescout_contracts import Annotations, ConfigError, DataError, SlideError
 
-from ..engine.looking import NoProgress, Progress
+from ..engine.progress import Watcher, unwatched
 from ..engine.scenes import require_fine_enough
 from ..folders import require_unused
 from ..models import PluginHost
 from ..patchsets.layout import Header
 from ..patchsets.writing import new_patch_set
 from ..registry import Registry
-from ..slides.names import find_slides
+from ..slides.finding import find_slides
 from ..slides.slide import Slide, open_slide
 from .choosing import Chooser
 from .cohort import Member, gather_cohort
@@ -30,16 +29,13 @@ _NOT_FULLY_ANNOTATED = (
     "(--set fully_annotated=true, or that column in --labels)"
 )
 
-type Watcher = Callable[[str], AbstractContextManager[Progress]]
-"""Shows the progress of a step with that title."""
-
 
 def extract(
     paths: Sequence[Path],
     out: Path,
     settings: ExtractSettings,
     registry: Registry | None = None,
-    watch: Watcher = lambda title: nullcontext(NoProgress()),
+    watch: Watcher = unwatched,
 ) -> Report:
     """Write the patch set `out` from slides, or folders of slides."""
     require_unused(out)

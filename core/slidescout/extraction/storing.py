@@ -6,7 +6,8 @@ import numpy as np
 
 from slidescout_contracts import Mask
 
-from ..engine.looking import Progress, require_mostly_readable
+from ..engine.looking import require_mostly_readable
+from ..engine.progress import Progress
 from ..patchsets.layout import SlideRecord
 from ..patchsets.writing import LabelledPatches, PatchSetWriter
 from ..slides.slide import Slide

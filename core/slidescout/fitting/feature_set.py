@@ -8,12 +8,12 @@ import numpy as np
 from slidescout_contracts import DataError
 from slidescout_contracts.fitting import FEATURES, SETTINGS_COLUMN, FeatureSet, LabelledSlides
 
-from ..annotations.slide_labels import SlideLabel
-from ..labels import slide_key
+from ..annotations.slide_labels import PATIENT_HEADINGS, SlideLabel
+from ..slides.names import slide_key
 from ..tables import UserTable, plain, read_table
 from ..validation import suggest
 from .columns import choose_features, values_of
-from .labelling import PATIENT_HEADINGS, LabelledRow, label_rows
+from .labelling import LabelledRow, label_rows
 
 _SLIDE_HEADINGS = ("name", "slide_name", "slide_id", "filename", "file", "image")
 

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..annotations.slide_labels import LABEL_COLUMNS, TUMOUR_OR_NOT, SlideLabel, answers
-from ..labels import slide_key
 from ..patchsets.grouping import patient_in
+from ..slides.names import slide_key
 from ..spelling import folded
 from ..tables import UserTable
 
 LABEL_HEADINGS = ("label", *LABEL_COLUMNS["label"], "has_tumour", "has_tumor", "labels", "target")
-PATIENT_HEADINGS = LABEL_COLUMNS["patient"]
 
 
 @dataclass(frozen=True)

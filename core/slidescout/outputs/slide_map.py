@@ -80,8 +80,7 @@ class SlideMap:
         if len(seen) * _BYTES_A_VERTEX <= MARK_BYTES:
             path = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in (centres * self.canvas.scale).tolist())
             return Marks(stage.label, stage.colour, len(centres), path)
-        visited = np.zeros_like(scene.tiles.values)
-        visited[scene.tiles.index(centres)] = True
+        visited = scene.tiles.holding(centres)
         sheet = self._mask(scene.tiles.with_values(visited), stage.colour, MARK_BYTES / 7)
         return Marks(stage.label, stage.colour, len(centres), sheet=sheet)
 

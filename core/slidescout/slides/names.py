@@ -1,14 +1,11 @@
-"""Which files are slides, and what each slide is called."""
+"""What each slide is called."""
 
-from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
 
-from ..registry import Registry
-from .dicom_series import series_of
-from .opening import readers
+from ..spelling import folded
 
-_SLIDE_SUFFIXES = (
+SLIDE_SUFFIXES = (
     *(".ome.tiff", ".ome.tif", ".ome.btf", ".tiff", ".tif", ".btf", ".qptiff", ".svs", ".ndpi"),
     *(".vms", ".vmu", ".scn", ".mrxs", ".svslide", ".bif", ".czi", ".avs", ".dcm"),
 )
@@ -19,39 +16,12 @@ _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 def slide_name(path: str | PathLike[str]) -> str:
     """The file's name without a known extension. It is safe as the name of a folder."""
     name = Path(path).name
-    known = _SLIDE_SUFFIXES + _PICTURE_SUFFIXES
+    known = SLIDE_SUFFIXES + _PICTURE_SUFFIXES
     suffix = next((each for each in known if name.lower().endswith(each)), "")
     stem = name[: len(name) - len(suffix)]
     return next((each for each in (stem, name) if each.strip(". ")), "slide")
 
 
-def find_slides(
-    paths: Iterable[str | PathLike[str]], registry: Registry | None = None
-) -> list[Path]:
-    """Each slide once. Folders are searched to any depth; files are taken as given.
-
-    With a registry, folders also yield the formats that its readers add.
-    """
-    added = [suffix for each in readers(registry) for suffix in each.suffixes] if registry else []
-    slides: dict[Hashable, Path] = {}
-    for path in map(Path, paths):
-        for file in _slides_in(path, (*_SLIDE_SUFFIXES, *added)) if path.is_dir() else [path]:
-            slides.setdefault(_identity(file), file)
-    return list(slides.values())
-
-
-def _slides_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.name.lower().endswith(suffixes)
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-
-
-def _identity(path: Path) -> Hashable:
-    """The files of one DICOM slide share a folder and a series."""
-    if path.suffix.lower() == ".dcm" and (series := series_of(path)):
-        return path.parent.resolve(), series
-    return path.parent.resolve() / path.name
+def slide_key(slide: str) -> str:
+    """What all spellings of one slide's name have in common."""
+    return folded(slide_name(slide))

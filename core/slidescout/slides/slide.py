@@ -23,7 +23,7 @@ from slidescout_contracts import (
 from slidescout_contracts.reading import Level, Plane, SlideFile
 
 from ..registry import Registry
-from .names import find_slides
+from .finding import find_slides
 from .opening import open_file
 from .overview import build_overview, looks_fluorescent
 from .refusals import not_brightfield

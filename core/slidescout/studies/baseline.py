@@ -18,11 +18,11 @@ from slidescout_contracts import (
     SlideGeometry,
 )
 
+from ..cohorts.own_files import replace_own
 from ..cohorts.slide_folder import SlideFolder
 from ..engine.fingerprints import slide_fingerprint
 from ..engine.record import RECORD_FILE, Provenance, Record, slide_facts
 from ..evaluation.cases import StoredCase
-from ..evaluation.files import replace_own
 from ..extraction.cohort import Member
 from ..extraction.report import Report
 from ..models import PluginHost

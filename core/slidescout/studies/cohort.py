@@ -13,7 +13,7 @@ from ..cohorts.listing import expanded
 from ..extraction.cohort import Member, gather_cohort
 from ..extraction.settings import ExtractSettings
 from ..registry import Registry
-from ..slides.names import find_slides
+from ..slides.finding import find_slides
 from .config import StudyConfig
 
 CLASSES = ("normal", TUMOUR)

@@ -1,20 +1,20 @@
 """A study from start to end."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from slidescout_contracts import SlidescoutError, Table
 
-from ..cohorts.jobs import Crew, Watcher
+from ..cohorts.jobs import Crew
 from ..cohorts.local import LocalWorkers
+from ..cohorts.own_files import replace_own
 from ..config.layers import merge
-from ..engine.looking import NoProgress
+from ..engine.progress import Watcher, unwatched
 from ..evaluation.cases import StoredCase
 from ..evaluation.charts import chart_png
-from ..evaluation.files import replace_own, write_evaluation
+from ..evaluation.files import write_evaluation
 from ..evaluation.scoring import evaluate
 from ..evaluation.settings import EvaluationSettings
 from ..evaluation.truth import Truth
@@ -71,7 +71,7 @@ class Study:
     out: Path
     new_crew: Callable[[], Crew] = LocalWorkers
     tell: Callable[[str], None] = print
-    watch: Watcher = lambda title: nullcontext(NoProgress())
+    watch: Watcher = unwatched
     outcomes: list[Outcome] = field(default_factory=list)
 
     def run(self) -> list[str]:

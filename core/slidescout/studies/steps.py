@@ -7,11 +7,12 @@ from pathlib import Path
 from slidescout_contracts import DataError, Device
 from slidescout_contracts.fitting import FEATURES
 
-from ..cohorts.jobs import Crew, Watcher
+from ..cohorts.jobs import Crew
 from ..cohorts.running import run_cohort
 from ..config.layers import merge
 from ..config.run import RunConfig
 from ..engine.fingerprints import fingerprint
+from ..engine.progress import Watcher
 from ..evaluation.cases import StoredCase, read_run
 from ..extraction.cohort import Member, gather_cohort
 from ..extraction.extracting import extract

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from slidescout_contracts import Case, Curve, Metric, Needs, Options, Plugin, Scores, Table
 
+from ..aggregators.lymph_node.lesions import LESIONS
 from .classification import at_least
 from .outlined import outlined
 
-LESIONS = "lesions"
 RATES = (0.25, 0.5, 1, 2, 4, 8)
 NOTE = "score is the mean sensitivity at 0.25, 0.5, 1, 2, 4 and 8 false positives a slide."
 

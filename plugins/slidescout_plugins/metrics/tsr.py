@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from slidescout_contracts import (
-    STROMA,
-    TUMOUR,
     Case,
     Curve,
     Metric,
@@ -23,6 +21,7 @@ from slidescout_contracts import (
 
 from ..aggregators.tsr.ratio import CUT_OFF
 from .counting import confusion_table
+from .true_ratios import true_fractions
 
 TSR = "tsr"
 SIDES = ("stroma-low", "stroma-high")
@@ -69,7 +68,7 @@ class TsrMetric(Metric):
     needs = Needs(results=(TSR,))
 
     def score(self, cases: Sequence[Case]) -> Scores:
-        truths, left_out = _true_fractions(cases)
+        truths, left_out = true_fractions(cases)
         methods: dict[str, Estimates] = defaultdict(lambda: Estimates([], [], []))
         rows: list[list[Scalar]] = []
         for case in (case for case in cases if case.name in truths):
@@ -109,30 +108,6 @@ class TsrMetric(Metric):
 def _ratios(case: Case) -> dict[str, Mapping[str, Any]]:
     stored = case.results[TSR].items()
     return {key: it for key, it in stored if isinstance(it, Mapping) and "stroma_fraction" in it}
-
-
-def _true_fractions(cases: Sequence[Case]) -> tuple[dict[str, float], dict[str, str]]:
-    """From the table, or else from labelled points; and why the other slides have none."""
-    counts = {case.name: (_points(case, TUMOUR), _points(case, STROMA)) for case in cases}
-    # A label that no slide uses is spelt another way, and would make every fraction 0 or 1.
-    both_in_use = all(map(any, zip(*counts.values(), strict=True)))
-    truths, left_out = {}, {}
-    for case in cases:
-        tumour, stroma = counts[case.name]
-        if case.stroma_fraction is not None:
-            truths[case.name] = case.stroma_fraction
-        elif not tumour + stroma:
-            left_out[case.name] = "no true ratio, from labelled points or --ratios"
-        elif not both_in_use:
-            unused = STROMA if tumour else TUMOUR
-            left_out[case.name] = f"no point is labelled {unused}: map one in annotation_groups"
-        else:
-            truths[case.name] = stroma / (tumour + stroma)
-    return truths, left_out
-
-
-def _points(case: Case, label: str) -> int:
-    return int((case.annotations.point_labels == label).sum()) if case.annotations else 0
 
 
 def _side(fraction: float) -> str:

@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import NDArray
 from pydantic import Field
 
-from slidescout_contracts import TUMOUR, Mask, Microns, Observations, Options, Points, Raster, Scene
+from slidescout_contracts import TUMOUR, Microns, Observations, Options, Points, Raster, Scene
 
 from .cells import near, parts_of
 from .outlines import inside
@@ -40,7 +40,7 @@ def tumour_clusters(scene: Scene, seen: Observations, options: ClusterOptions) -
         return []
 
     tiles = scene.tiles
-    linked = parts_of(near(_marked(tiles, cores), radius / 2 / tiles.cell))
+    linked = parts_of(near(tiles.holding(cores), radius / 2 / tiles.cell))
     distance, nearest = KDTree(cores, balanced_tree=False).query(points)
     members = distance <= radius
     return _grouped(points[members], linked[tiles.index(cores[nearest[members]])])
@@ -62,17 +62,11 @@ def clustered_region(scene: Scene, seen: Observations, options: ClusterOptions) 
     if not clusters:
         return tiles.with_values(np.zeros_like(tiles.values))
     radius = scene.geometry.pixels(options.cluster_radius_um) / tiles.cell
-    region = near(_marked(tiles, np.concatenate(clusters)), radius)
+    region = near(tiles.holding(np.concatenate(clusters)), radius)
     # Discs on glass remove only glass: they would cut through a narrow biopsy.
     region &= ~np.where(tiles.values, near(~region & tiles.values, radius), near(~region, radius))
     region[region] = inside(hulls_of(scene, clusters), tiles.centres(region))
     return tiles.with_values(region)
-
-
-def _marked(tiles: Raster[np.bool_], points: Points) -> Mask:
-    marked = np.zeros_like(tiles.values)
-    marked[tiles.index(points)] = True
-    return marked
 
 
 def _grouped(points: Points, labels: NDArray[np.int32]) -> list[Points]:

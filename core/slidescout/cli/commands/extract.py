@@ -56,7 +56,7 @@ def command(
     from ...extraction.extracting import extract
     from ...extraction.settings import ExtractSettings
     from ...validation import validate
-    from ..progress import ProgressBar
+    from ..progress import lone_bar
 
     flags = given(
         annotations=annotations,
@@ -72,7 +72,7 @@ def command(
     )
     layers = read_yaml(config) if config else {}, flags, *parse_assignments(assignments or [])
     settings = validate(ExtractSettings, merge(*layers), str(config or "extract"))
-    report = extract(slides, out, settings, watch=ProgressBar)
+    report = extract(slides, out, settings, watch=lone_bar)
     _show(report)
     typer.echo(f"Wrote {report.patches.total():,} patches to {out}")
     if report.failures:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import Assignments
+from ..options import Assignments, FitSeedOption
 
 
 def command(
@@ -31,9 +31,7 @@ def command(
         bool,
         typer.Option("--reuse-training-slides", help="Allow slides that trained the patch model."),
     ] = False,
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
-    ] = 0,
+    seed: FitSeedOption = 0,
     assignments: Assignments = None,
 ) -> None:
     """Fit the random forest that turns a heatmap's features into a slide's verdict."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import Assignments, given
+from ..options import Assignments, FitSeedOption, given
 
 
 def command(
@@ -20,9 +20,7 @@ def command(
         list[Path] | None,
         typer.Option(metavar="DIR", help="A folder of labelled points, one file a slide."),
     ] = None,
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
-    ] = 0,
+    seed: FitSeedOption = 0,
     assignments: Assignments = None,
 ) -> None:
     """Train the network that estimates the stroma fraction from each box's class counts."""

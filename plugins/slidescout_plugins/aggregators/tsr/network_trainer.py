@@ -12,7 +12,7 @@ from slidescout_contracts.system import written_whole
 from slidescout_contracts.training import TrainingJob
 
 from ...classifiers.runtimes.extras import require_torch
-from ...metrics.tsr import _true_fractions
+from ...metrics.true_ratios import true_fractions
 from .network import CARD_FILE, GAINS, GRAPH_FILE, NetworkCard, box_counts
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _examples(
 ) -> list[Example]:
     from .network_fitting import Example
 
-    truths, left_out = _true_fractions(cases)
+    truths, left_out = true_fractions(cases)
     examples = []
     for case in (case for case in cases if case.name in truths):
         seen = case.observations

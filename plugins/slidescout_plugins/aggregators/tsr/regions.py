@@ -49,8 +49,7 @@ def fair_sample(
 
     known = seen[(seen.xy % scene.patch_side == 0).all(axis=1) & scene.tiles.at(seen.centres)]
     known = replace(known, weight=np.ones(len(known)))
-    unseen = scene.tiles.values.copy()
-    unseen[scene.tiles.index(known.centres)] = False
+    unseen = scene.tiles.values & ~scene.tiles.holding(known.centres)
     rest = scene.tiles.centres(unseen)
     rest = rest[inside(region, rest)]
     if not len(rest):

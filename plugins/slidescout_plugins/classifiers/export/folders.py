@@ -21,10 +21,10 @@ from slidescout_contracts import (
     Probabilities,
 )
 
+from ..runtimes.failures import gist
 from ..runtimes.graph_files import graph_files, read_graph
 from ..runtimes.options import OnnxOptions
 from ..runtimes.precisions import RealPrecision
-from ..runtimes.sessions import gist
 from ..runtimes.with_onnx import OnnxLoader
 from .comparing import compare, try_out
 from .quiet import quietly

@@ -11,7 +11,7 @@ from torch import nn
 
 from slidescout_contracts import GRAPH_FILES, WEIGHTS_FILE, ModelCard, ModelError
 
-from ..runtimes.sessions import gist
+from ..runtimes.failures import gist
 from ..runtimes.torch_network import PatchNetwork
 from .folders import MAX_GRAPH_BYTES, check_parity, finish, staged
 from .pooling import replace_adaptive_pooling

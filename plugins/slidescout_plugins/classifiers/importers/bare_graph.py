@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from scipy.special import softmax
 
-from slidescout_contracts import ConfigError, ModelError, Patches, Probabilities
+from slidescout_contracts import ConfigError, ModelError, Patches, Probabilities, are_probabilities
 
 from ..runtimes import sessions
-from ..runtimes.batches import are_probabilities
+from ..runtimes.failures import gist
 from ..runtimes.signature import fixed_batch_size
 
 
@@ -57,7 +57,7 @@ class BareGraph:
         except Exception as error:
             raise ModelError(
                 f"{self._path}: fails on patches of {patches.shape[1]} px "
-                f"({sessions.gist(error)}). Check --patch-px."
+                f"({gist(error)}). Check --patch-px."
             ) from error
         if scores.dtype != np.float32 or np.prod(scores.shape[2:]) != 1:
             raise ModelError(

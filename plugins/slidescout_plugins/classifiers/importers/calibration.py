@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from slidescout_contracts import DataError, ModelCard, Patches
 from slidescout_contracts.training import PatchSet
@@ -10,6 +9,7 @@ from slidescout_contracts.training import PatchSet
 from ..export.folders import CALIBRATION_PATCHES
 from ..export.samples import Sample, at_most
 from ..training.carding import guess_roles
+from ..training.resizing import resized
 
 _FEWEST_PATCHES = 8
 _LARGEST_STRETCH = 1.1
@@ -48,11 +48,7 @@ class _FittedPatchSet:
 
     def read(self, indices: NDArray[np.intp]) -> Patches:
         near, far = self._margin, self._data.patch_px - self._margin
-        size = (self.patch_px, self.patch_px)
-        images = map(Image.fromarray, self._data.read(indices)[:, near:far, near:far])
-        return np.stack(
-            [np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in images]
-        )
+        return resized(self._data.read(indices)[:, near:far, near:far], self.patch_px)
 
 
 def _model_class(name: str, card: ModelCard, data: PatchSet) -> str:

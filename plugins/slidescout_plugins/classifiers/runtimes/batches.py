@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slidescout_contracts import ModelCard, ModelError, Patches, Probabilities, Runtime
-from slidescout_contracts.hosting.guards import are_probabilities
+from slidescout_contracts import (
+    ModelCard,
+    ModelError,
+    Patches,
+    Probabilities,
+    Runtime,
+    are_probabilities,
+)
 
 from .failures import BatchError
-
-__all__ = ["BatchedClassifier", "are_probabilities"]
 
 
 @dataclass

@@ -8,13 +8,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import onnx
 
-from slidescout_contracts import Corners, ModelCard, Patches, Probabilities
+from slidescout_contracts import Corners, ModelCard, Probabilities
 from slidescout_contracts.reading import Image
 
 from .failures import gist
+from .sessions import Run
 from .sliding_graph import cannot_share, sliding_graph
-
-type Run = Callable[[Patches], Probabilities]
 
 REACH_PX = 768
 """How much wider than a patch a block is. Every usual stride of a trunk divides it."""

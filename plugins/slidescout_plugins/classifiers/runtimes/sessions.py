@@ -1,19 +1,19 @@
 """Opens onnxruntime sessions that stay on the device they were asked for."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from slidescout_contracts import ModelError
+from slidescout_contracts import ModelError, Patches
 from slidescout_contracts.system import usable_cores
 
 from .failures import gist
 from .ort import FATAL_ONLY, onnxruntime
 
-__all__ = ["CPU", "Session", "cpu_session", "gist", "open_session", "run", "simplify"]
-
 type Session = Any
+type Run = Callable[[Patches], NDArray[Any]]
 
 CPU = "CPUExecutionProvider"
 

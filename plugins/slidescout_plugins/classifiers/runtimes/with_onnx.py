@@ -20,11 +20,10 @@ from .gpu import Gpu
 from .graph_files import digest, graph_files
 from .options import OnnxOptions
 from .precisions import RealPrecision, choose_precision
-from .sessions import Session
+from .sessions import Run, Session
 from .signature import check_signature, fixed_batch_size
 from .tensorrt import tensorrt_provider
 
-type Run = Callable[[Patches], NDArray[Any]]
 type Start = Callable[[Path, Runtime], tuple[Session, Run, Runtime]]
 
 

@@ -18,8 +18,9 @@ class ResizedPatchSet:
         self.mpp = Mpp(source.mpp * source.patch_px / patch_px) if source.mpp else None
 
     def read(self, indices: Indices) -> Patches:
-        size = (self.patch_px, self.patch_px)
-        images = map(Image.fromarray, self._source.read(indices))
-        return np.stack(
-            [np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in images]
-        )
+        return resized(self._source.read(indices), self.patch_px)
+
+
+def resized(patches: Patches, side: int) -> Patches:
+    images = (Image.fromarray(it).resize((side, side), Image.Resampling.BICUBIC) for it in patches)
+    return np.stack([np.asarray(each) for each in images])

@@ -1,6 +1,7 @@
 import pytest
 
-from slidescout.labels import read_labels
+from slidescout.evaluation.labels import read_labels
+from slidescout.slides.names import slide_key
 from slidescout_contracts import DataError
 
 
@@ -26,7 +27,7 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
 
 def test_a_slide_is_found_whatever_its_extension_or_case(tmp_path):
     labels = labels_of(tmp_path, "Case.1.svs,tumour\nb,normal")
-    assert labels["CASE.1.ome.tif"] is labels["case.1"] is True
+    assert labels[slide_key("CASE.1.ome.tif")] is labels[slide_key("case.1")] is True
     assert "case" not in labels
 
 
@@ -42,5 +43,5 @@ def test_a_table_that_labels_nothing_or_contradicts_itself_is_refused(tmp_path, 
 def test_the_camelyon16_reference_works_as_it_is(data):
     labels = read_labels(data / "camelyon16/reference.csv")
     assert (len(labels), sum(labels.values())) == (129, 49)
-    assert labels["Test_001.tif"]
+    assert labels["test_001"]
     assert not labels["test_003"]
