@@ -13,10 +13,9 @@ from slidescout.registry import Registry
 from slidescout.training.running import train
 from slidescout_contracts import TUMOUR, Classifier, Mask, ModelCard, Mpp, Patches
 
-from .slides import CACHE, DATA
+from .slides import CACHE, DATA, HELD_OUT
 
 KATHER_MPP = Mpp(0.495)
-HELD_OUT = ("slide07", "slide09", "slide10")
 SECOND_STAGE = {
     "arch": "resnet18-trimmed",
     "pretrained": True,

@@ -19,8 +19,9 @@ from slidescout.tissue.focus import Focus
 from slidescout_contracts import Mpp
 from slidescout_contracts.reading import Image
 
+from .slides import HELD_OUT
+
 CLASSES = ("tumor", "stroma", "complex", "lympho", "debris", "mucosa", "adipose")
-HELD_OUT = ("slide07", "slide09", "slide10")
 MPP = Mpp(0.5)
 SLIDES = {
     "CMU-1-Small-Region.svs": None,

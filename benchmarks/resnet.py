@@ -11,9 +11,8 @@ import numpy as np
 from PIL import Image
 
 from slidescout_contracts import CARD_FILE, ModelCard
-from tests.support.paving import HELD_OUT
 
-from .slides import CACHE, DATA
+from .slides import CACHE, DATA, HELD_OUT
 
 SOURCES = {
     "other": ("mucosa", "lympho", "debris", "adipose"),
@@ -66,4 +65,4 @@ def _write_mosaics(folder: Path) -> None:
 
 def _tiles_not_held_out(source: str) -> list[Path]:
     files = sorted((DATA / "kather2016" / source).glob("*.jpg"))
-    return [file for file in files if not file.name.removeprefix("slide").startswith(HELD_OUT)]
+    return [file for file in files if not file.name.startswith(HELD_OUT)]

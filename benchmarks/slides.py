@@ -21,9 +21,10 @@ DATA = Path(os.environ.get("SLIDESCOUT_DATA", Path(__file__).parents[2] / "share
 CACHE = Path(tempfile.gettempdir()) / "slidescout-benchmarks"
 MPP_20X, MPP_40X = 0.499, 0.2527
 CLASSES = ("glass", "tumor", "stroma", "mucosa", "lympho", "debris")
+HELD_OUT = ("slide07", "slide09", "slide10")
+"""How the names start of the Kather tiles that no model learns from."""
 
 _KATHER_MPP = 0.495
-_HELD_OUT = ("slide07", "slide09", "slide10")
 _VARIANTS = 48
 _QUALITY = 80
 _GLASS = 243
@@ -77,7 +78,7 @@ def _variants(name: str, mpp: float, data: Path, rng: np.random.Generator) -> It
     files = sorted((data / "kather2016" / name).glob("*.jpg"))
     if not files:
         raise SystemExit(f"{data} holds no Kather 2016 tiles. Set SLIDESCOUT_DATA.")
-    files = [file for file in files if file.name.startswith(_HELD_OUT)] or files
+    files = [file for file in files if file.name.startswith(HELD_OUT)] or files
     side = round(150 * _KATHER_MPP / mpp)
     for _ in range(_VARIANTS):
         tile = Image.new("RGB", (TILE, TILE))

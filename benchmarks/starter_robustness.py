@@ -15,7 +15,8 @@ from slidescout.models import PluginHost
 from slidescout.patchsets.opening import open_patch_set
 from slidescout.registry import Registry
 
-HELD_OUT = ["slide07", "slide09", "slide10"]
+from .slides import HELD_OUT
+
 COLOUR_TARGETS = ["slide01", "slide05"]
 
 
@@ -86,7 +87,7 @@ def main():
     parser.add_argument("kather", type=Path)
     parser.add_argument("--model", default="crc-starter")
     parser.add_argument("--precision", default="fp32")
-    parser.add_argument("--slides", nargs="+", default=HELD_OUT)
+    parser.add_argument("--slides", nargs="+", default=[*HELD_OUT])
     arguments = parser.parse_args()
 
     model = PluginHost(Registry.installed(), "cpu", arguments.precision).load_model(arguments.model)
